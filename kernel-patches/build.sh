@@ -1,0 +1,188 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-or-later
+#
+# usage: kernel-patches/build.sh [fast | debug | kasan | unpatched]
+#
+# Builds a guest kernel from Debian's linux-source-6.12 and the series, and prints its folder:
+#
+#	bzImage  config  System.map
+#	modules/	those of tests/vm/modules, and the kernel's own
+#	build/		what other modules are built against
+#	source/		the patched tree: scripts, selftests and all; read-only
+#
+# The folder is named after its inputs, so a kernel that was built before costs nothing. One
+# source tree serves every checkout, and only what a changed patch touches is compiled again.
+set -euo pipefail
+shopt -s nullglob
+
+TOP=$(cd "$(dirname "$0")/.." && pwd -P)
+# shellcheck source=tests/lib/cache.sh
+. "$TOP/tests/lib/cache.sh"
+# shellcheck source=tests/lib/modules.sh
+. "$TOP/tests/lib/modules.sh"
+
+TARBALL=${WHYLATE_KERNEL_TARBALL:-/usr/src/linux-source-6.12.tar.xz}
+TREE=$CACHE/linux
+STATE=$TREE/.whylate
+WORK=$CACHE/work-kernel
+LAYOUT=1 # of the output folder; part of its name
+
+flavour=${1:-fast}
+patches=("$TOP"/kernel-patches/v6.12/*.patch)
+objects=$CACHE/obj-$flavour
+case $flavour in
+fast) fragments=(fast) ;;
+debug | kasan) fragments=(fast "$flavour") ;;
+unpatched) fragments=(fast) patches=() objects=$CACHE/obj-fast ;; # most objects are the same
+*) die "unknown flavour '$flavour'; choose fast, debug, kasan or unpatched" ;;
+esac
+
+# The fragments' settings, without their comments.
+settings() {
+	local fragment
+
+	for fragment in "${fragments[@]}"; do
+		grep -E '^(CONFIG_|# CONFIG_.* is not set)' "$TOP/kernel-patches/configs/$fragment.config"
+	done | if ((${#patches[@]})); then cat; else grep -v FUNCTION_CALL_EVENT; fi
+}
+
+source_stamp() {
+	stat -Lc '%s %Y' "$TARBALL"
+}
+
+unpack_source() {
+	[[ -e $STATE/stamp && $(<"$STATE/stamp") == "$(source_stamp)" ]] && return
+	say "unpacking $TARBALL"
+	# The objects go too: tar restores mtimes, which may be older than theirs.
+	rm -rf "$STATE/stamp" "$CACHE"/obj-* "$TREE"
+	mkdir -p "$STATE"
+	tar -C "$TREE" --strip-components=1 --no-same-owner -I 'xz -T0' -xf "$TARBALL"
+	source_stamp >"$STATE/stamp"
+}
+
+# Keeps Debian's version of each file that a patch names, before anything changes it.
+save_originals() {
+	local file
+
+	mkdir -p "$STATE/original"
+	touch "$STATE/touched"
+	sed -nE 's,^(--- a/|\+\+\+ b/|rename (from|to) )([^[:space:]]+).*,\3,p' /dev/null "${patches[@]}" |
+		sort -u | while read -r file; do
+		grep -qxF "$file" "$STATE/touched" && continue
+		[[ ! -e $TREE/$file ]] || (cd "$TREE" && cp -p --parents "$file" "$STATE/original")
+		echo "$file" >>"$STATE/touched"
+	done
+}
+
+# Patches a copy of the originals, and moves in only the files that differ from the tree's.
+# Nothing is written in place, since earlier outputs hold hard links into the tree.
+apply_patches() {
+	local stage=$WORK/stage patch file
+
+	save_originals
+	cp -r "$STATE/original" "$stage"
+	for patch in "${patches[@]}"; do
+		patch -d "$stage" -p1 -s -f --no-backup-if-mismatch <"$patch" >&2 ||
+			die "${patch#"$TOP"/} does not apply to $TARBALL"
+	done
+	while read -r file; do
+		if [[ ! -e $stage/$file ]]; then
+			rm -f "$TREE/$file"
+		elif ! cmp -s "$stage/$file" "$TREE/$file" ||
+			[[ $(stat -c %a "$stage/$file") != "$(stat -c %a "$TREE/$file")" ]]; then
+			mkdir -p "$(dirname "$TREE/$file")"
+			mv "$stage/$file" "$TREE/$file"
+		fi
+	done <"$STATE/touched"
+}
+
+kbuild() {
+	kernel_make -C "$TREE" O="$objects" "$@"
+}
+
+configure() {
+	local ignored
+
+	# Kconfig takes the last of several settings, and so must the check below.
+	settings | tac | awk '{ name = $0; sub(/^# /, "", name); sub(/[= ].*/, "", name) }
+		!seen[name]++' >"$WORK/settings"
+	{
+		kbuild tinyconfig && cat "$WORK/settings" >>"$objects/.config" && kbuild olddefconfig
+	} >"$objects/build.log" 2>&1 || die "cannot configure the kernel: see $objects/build.log"
+	ignored=$(grep -v -e '^#' -e '=n$' "$WORK/settings" | grep -vxFf "$objects/.config" || true)
+	[[ -z $ignored ]] || die "the kernel did not take these settings: $ignored"
+}
+
+# Passes the compiler's messages on, and turns kbuild's own lines into a line of progress.
+show_progress() {
+	local line count=0 shown=$SECONDS
+
+	while IFS= read -r line; do
+		if [[ $line =~ ^\ \ [A-Z_]+(\ \[M\])?\ +([^ ]+) ]]; then
+			[[ $line != '  CC '* ]] || count=$((count + 1))
+			((SECONDS - shown >= 15)) || continue
+			shown=$SECONDS
+			say "$flavour: $count files compiled in $SECONDS s (${BASH_REMATCH[2]})"
+		elif [[ $line == *[Ee]rror* || $line == *[Ww]arning:* || $line == *undefined* ]]; then
+			echo "$line" >&2
+		fi
+	done
+}
+
+# A compiler that was killed outright leaves half an object, newer than the .cmd file that
+# kbuild writes after it.
+remove_unfinished_objects() {
+	local object
+
+	[[ -e $objects/.building ]] || return 0
+	find "$objects" -name '*.o' -newer "$objects/.building" | while read -r object; do
+		[[ ! $object -nt ${object%/*}/.${object##*/}.cmd ]] || rm "$object"
+	done
+}
+
+compile() {
+	remove_unfinished_objects
+	touch "$objects/.building"
+	kbuild -j"$(nproc)" bzImage modules 2>&1 | tee -a "$objects/build.log" | show_progress ||
+		die "the kernel does not build: see $objects/build.log"
+	rm "$objects/.building"
+}
+
+publish() {
+	local output=$WORK/output
+
+	mkdir -p "$output/modules" "$output/source" "${1%/*}"
+	cp "$objects/arch/x86/boot/bzImage" "$objects/System.map" "$output"
+	cp "$objects/.config" "$output/config"
+	sed "s,^,$objects/,; s,\.o$,.ko," "$objects/modules.order" | xargs -rd '\n' cp -t "$output/modules"
+	# shellcheck disable=SC2016 # for kbuild's shell to expand
+	kbuild -s run-command \
+		KBUILD_RUN_COMMAND='$${srctree}/scripts/package/install-extmod-build '"$output/build" >&2
+	cp -al "$TREE"/* "$output/source"
+	touch "$output"
+	mv -T "$output" "$1"
+}
+
+build_kernel() (
+	cache_lock kernel
+	[[ -e $1 ]] && return
+	SECONDS=0
+	say "building the $flavour kernel in $CACHE; the first time, about 1500 files"
+	rm -rf "$WORK"
+	mkdir -p "$WORK"
+	unpack_source
+	mkdir -p "$objects"
+	apply_patches
+	configure
+	compile
+	publish "$1"
+	rm -rf "$WORK"
+	cache_prune "${1%/*}" 8
+	say "$flavour: built in $SECONDS s"
+)
+
+[[ -e $TARBALL ]] || die "$TARBALL is missing; run tests/deps guest"
+inputs=$(echo "$LAYOUT" && source_stamp && settings && cat /dev/null "${patches[@]}")
+kernel=$CACHE/kernels/$(digest <<<"$inputs")
+cache_hit "$kernel" || build_kernel "$kernel"
+print_with_modules "$kernel" "$TOP"/tests/vm/modules/*.[ch]
