@@ -1,0 +1,53 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+#
+# The targets that install what they need. Each builds in a second make, started afterwards, so
+# that it finds the libraries that were missing a moment ago.
+
+PROGRAMS_DIR := build/tests/vm/programs
+GUEST_PROGRAMS := $(PROGRAMS_DIR)/plant \
+	$(patsubst tests/vm/programs/%.c,$(PROGRAMS_DIR)/%,$(wildcard tests/vm/programs/*.c))
+GUEST_CFLAGS = -std=gnu11 -D_GNU_SOURCE -O2 -g -Wall -Wextra -pthread
+SUBMAKE_FLAGS = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+
+# Other makefiles add what their tests and benchmarks need as prerequisites of these two.
+.PHONY: test-programs bench-programs guest-programs guest-kernels test demo bench lint
+test-programs: all san guest-programs
+bench-programs: all guest-programs
+guest-programs: $(GUEST_PROGRAMS)
+
+$(PROGRAMS_DIR)/%: tests/vm/programs/%.c
+	@mkdir -p $(@D)
+	$(CC) $(GUEST_CFLAGS) -o $@ $<
+
+# Static, so that starting it adds little to a recording.
+$(PROGRAMS_DIR)/plant: $(wildcard tests/vm/plant/*.[ch])
+	@mkdir -p $(@D)
+	$(CC) $(GUEST_CFLAGS) -static -o $@ $(filter %.c,$^)
+
+# Ahead of the tests, whose time limits leave no room for a kernel build.
+guest-kernels:
+	@for flavour in fast debug; do kernel-patches/build.sh $$flavour >/dev/null || exit; done
+	@for line in 6.1 6.12 6.12-rt; do tests/vm/stock-kernel $$line >/dev/null || exit; done
+
+test:
+	@tests/deps test
+	@$(MAKE) $(SUBMAKE_FLAGS) -s test-programs
+	@$(MAKE) --no-print-directory guest-kernels
+	@tests/run $(TESTS)
+
+lint:
+	@tests/deps lint
+	@$(MAKE) $(SUBMAKE_FLAGS) -s all
+	@kernel-patches/build.sh fast >/dev/null
+	@tests/run tests/lint
+
+demo:
+	@tests/deps guest
+	@$(MAKE) $(SUBMAKE_FLAGS) -s all $(PROGRAMS_DIR)/plant
+	@tests/vm/demo
+
+bench:
+	@tests/deps bench
+	@$(MAKE) $(SUBMAKE_FLAGS) -s bench-programs
+	@kernel-patches/build.sh fast >/dev/null
+	@tests/bench/run $(BENCHES)
