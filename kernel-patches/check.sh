@@ -1,0 +1,73 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-or-later
+#
+# usage: kernel-patches/check.sh
+#
+# Compiles the C files that the series touches, with warnings as errors: after each patch, and
+# in the configurations that no guest has. Takes about ten CPU-minutes, so `make test` leaves it out.
+# shellcheck source=tests/lib/tap.sh
+. "$(dirname "$0")/../tests/lib/tap.sh"
+
+tree=$SCRATCH/linux
+fast=$TOP/kernel-patches/configs/fast.config
+
+kbuild() {
+	make -s -C "$tree" O="$SCRATCH/objects" "${toolchain[@]}" "$@"
+}
+
+# configure SETTING...: fast.config, changed by settings that must all take effect.
+configure() {
+	local config=$SCRATCH/objects/.config setting
+
+	rm -rf "$SCRATCH/objects"
+	kbuild tinyconfig || return
+	{ cat "$fast" && printf 'CONFIG_%s\n' WERROR=y "$@"; } >>"$config"
+	kbuild olddefconfig || return
+	for setting; do
+		if [[ $setting == *=n ]]; then
+			! grep "^CONFIG_${setting%=n}=" "$config"
+		else
+			grep -x "CONFIG_$setting" "$config"
+		fi || return
+	done
+}
+
+# Those files that exist so far and that the configuration builds.
+compile() {
+	local config=$SCRATCH/objects/.config source objects=()
+
+	kbuild olddefconfig || return
+	for source in $(git -C "$tree" diff --name-only base HEAD -- 'kernel/*.c'); do
+		case $source in
+		kernel/events/*) grep -q ^CONFIG_PERF_EVENTS= "$config" || continue ;;
+		*/trace_function_call.c) grep -q ^CONFIG_FUNCTION_CALL_EVENT= "$config" || continue ;;
+		esac
+		objects+=("${source%.c}.o")
+	done
+	kbuild -j"$(nproc)" "${objects[@]}"
+}
+
+variant() {
+	configure "$@" && compile
+}
+
+must "the tools for arm64 are installed (clang, lld, llvm)" type clang ld.lld llvm-ar
+must "the series applies" "$TOP/kernel-patches/series.sh" edit "$tree"
+toolchain=()
+
+must "the guest's configuration is accepted" configure FUNCTION_CALL_EVENT=y
+for commit in $(git -C "$tree" rev-list --reverse base..series); do
+	git -C "$tree" checkout -q "$commit"
+	# The option is dropped while no patch has defined it yet.
+	echo CONFIG_FUNCTION_CALL_EVENT=y >>"$SCRATCH/objects/.config"
+	check "after $(git -C "$tree" log -1 --format=%s)" compile
+done
+
+check "with the option off" variant FUNCTION_CALL_EVENT=n
+check "without DYNAMIC_FTRACE, modules or SMP" variant FUNCTION_CALL_EVENT=y DYNAMIC_FTRACE=n MODULES=n SMP=n
+check "with PREEMPT_RT" variant FUNCTION_CALL_EVENT=y PREEMPT_RT=y
+
+# x86 cannot be built without perf.
+toolchain=(ARCH=arm64 LLVM=1)
+check "for arm64" variant FUNCTION_CALL_EVENT=y ARM64=y PERF_EVENTS=y
+check "for arm64 without PERF_EVENTS" variant FUNCTION_CALL_EVENT=y PERF_EVENTS=n
