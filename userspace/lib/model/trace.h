@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* An open trace: its source of events, and what its files say beside the events. */
+#ifndef WL_MODEL_TRACE_H
+#define WL_MODEL_TRACE_H
+
+#include "base/intern.h"
+#include "base/vec.h"
+#include "model/source.h"
+#include "model/symbols.h"
+
+/* Keys of the facts that a recording holds. Those marked "many" may repeat. */
+#define WL_FACT_VERSION "version" /* of the recording format */
+#define WL_FACT_TASK "task"	  /* many: each --task */
+#define WL_FACT_TID "tid"	  /* many: COMMAND, or a watched thread; descendants count too */
+#define WL_FACT_RECORDER_TID "recorder_tid" /* many: the recorder's own threads */
+#define WL_FACT_DETAIL "detail"		    /* events, calls or graph */
+#define WL_FACT_MECHANISM "mechanism"	    /* function:function_call, function or function_graph */
+#define WL_FACT_FUNCTIONS "functions"	    /* many: each --functions */
+#define WL_FACT_BLOCKED "blocked"	    /* "1" if recorded with --blocked */
+#define WL_FACT_WALL_OFFSET "wall_offset_ns" /* CLOCK_REALTIME less the trace's clock */
+#define WL_FACT_KERNEL "kernel"		     /* uname -r */
+#define WL_FACT_PREEMPTION "preemption"	     /* none, voluntary, full, lazy or rt */
+#define WL_FACT_CLOCKSOURCE "clocksource"
+#define WL_FACT_GOVERNOR "governor"
+#define WL_FACT_FROZEN_BY "frozen_by" /* threshold, signal or marker */
+
+struct wl_fact {
+	const char *key, *value;
+};
+
+/* A task as results name it. */
+struct wl_task_id {
+	int tid;	  /* in the initial pid namespace; WL_NO_TID for "no task" */
+	int ns_tid;	  /* in the task's own namespace where that differs, else 0 */
+	const char *comm; /* lasts as long as the trace */
+};
+
+struct wl_trace {
+	struct wl_source *source;
+	struct wl_symbols *symbols;
+	struct wl_pool strings;
+	struct wl_notes warnings;
+	struct wl_notes damage; /* where files broke: the results cover the rest */
+	WL_VEC(struct wl_fact) facts;
+	struct wl_map comms; /* by thread id, from the file's own table */
+	struct wl_map ns_tids;
+
+	/* Called now and then during a pass. */
+	void (*progress)(const struct wl_trace *trace);
+
+	/* What the passes so far have seen. */
+	uint64_t events;
+	uint64_t kinds; /* WL_KIND() bits */
+	uint64_t first_ns, last_ns;
+	bool loss;
+	uint64_t lost_events; /* as far as the trace counts them */
+
+	unsigned int passes;
+	uint64_t yielded, lost_in_pass;
+};
+
+/* An empty trace. Sources fill it as they open, and it closes its @source when it is closed. */
+struct wl_trace *wl_trace_new(void);
+void wl_trace_close(struct wl_trace *trace);
+
+typedef int (*wl_event_fn)(const struct wl_event *event, void *context);
+
+/*
+ * One pass. @visit returns 0 to go on, a positive number to stop, or -errno. It sets @error
+ * itself, except for -ENOMEM. Returns 0 or -errno.
+ */
+int wl_trace_walk(struct wl_trace *trace, const struct wl_query *query, wl_event_fn visit,
+		  void *context, struct wl_error *error);
+
+/* These return 0 or -ENOMEM. */
+int wl_trace_add_fact(struct wl_trace *trace, const char *key, const char *value);
+int wl_trace_set_comm(struct wl_trace *trace, int tid, const char *comm, size_t length);
+int wl_trace_set_ns_tid(struct wl_trace *trace, int tid, int ns_tid);
+
+/* The first value of @key, or NULL. */
+const char *wl_trace_fact(const struct wl_trace *trace, const char *key);
+/* The name that the file's own table gives, or NULL. Scheduler events know better. */
+const char *wl_trace_comm(const struct wl_trace *trace, int tid);
+int wl_trace_ns_tid(const struct wl_trace *trace, int tid);
+
+#endif

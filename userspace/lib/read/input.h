@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A trace file as plain, seekable bytes, whatever it came through. */
+#ifndef WL_READ_INPUT_H
+#define WL_READ_INPUT_H
+
+#include "base/error.h"
+
+struct wl_input {
+	int fd; /* for pread() */
+	uint64_t size;
+	char *name; /* for messages */
+};
+
+/*
+ * Opens @path, or standard input for "-". A pipe, and gzip or zstd content, is spooled to an
+ * unlinked temporary file. Compressed data that breaks off is noted in @damage.
+ */
+int wl_input_open(struct wl_input *input, const char *path, struct wl_notes *damage,
+		  struct wl_error *error);
+void wl_input_close(struct wl_input *input);
+
+#endif
