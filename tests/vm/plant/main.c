@@ -72,7 +72,7 @@ static const struct kind *find_kind(const char *name)
 	errx(2, "unknown kind '%s'; see --help", name);
 }
 
-static void parse_arguments(int argc, char **argv)
+static const struct kind *parse_arguments(int argc, char **argv)
 {
 	static const struct option options[] = {
 		{ "cycles", required_argument, NULL, 'n' },
@@ -123,9 +123,7 @@ static void parse_arguments(int argc, char **argv)
 	}
 	if (optind != argc - 1)
 		errx(2, "give one KIND; see --help");
-	plan.kind = find_kind(argv[optind]);
-	if (plan.kind->remote_wakeup)
-		plan.wait = WAIT_WAKEUP;
+	return find_kind(argv[optind]);
 }
 
 static void *run_actor(void *argument)
@@ -177,34 +175,37 @@ static void run_threads(int actors)
 		pthread_join(threads[--count], NULL);
 }
 
-static void print_result(int actors)
+static void print_result(const struct kind *kind, int actors)
 {
 	printf("{\"kind\":\"%s\",\"late_ns\":%" PRId64 ",\"from_ns\":%" PRId64
 	       ",\"tids\":{\"victim\":%d",
-	       plan.kind->name, worst.late_ns, worst.from_ns, plan.victim_tid);
+	       kind->name, worst.late_ns, worst.from_ns, plan.victim_tid);
 	for (int i = 0; i < actors; i++)
-		printf(",\"%s\":%d", plan.kind->actors[i].name, actor_tids[i]);
+		printf(",\"%s\":%d", kind->actors[i].name, actor_tids[i]);
 	puts("}}");
 }
 
 int main(int argc, char **argv)
 {
+	const struct kind *kind = parse_arguments(argc, argv);
 	int actors = 0;
 
-	parse_arguments(argc, argv);
-	while (actors < MAX_ACTORS && plan.kind->actors[actors].name)
+	plan.kind = kind;
+	if (kind->remote_wakeup)
+		plan.wait = WAIT_WAKEUP;
+	while (actors < MAX_ACTORS && kind->actors[actors].name)
 		actors++;
-	if (plan.kind->action)
+	if (kind->action)
 		open_module();
 	/* A page fault on the host's files would be a delay of its own. */
 	must(!mlockall(MCL_CURRENT), "mlockall");
-	if (plan.kind->set_up)
-		plan.kind->set_up();
+	if (kind->set_up)
+		kind->set_up();
 	/* Threads inherit this, so none waits behind ordinary tasks to start. */
 	become("plant", SCHED_FIFO, MAIN_PRIORITY, plan.cpu);
 	run_threads(actors);
-	if (plan.kind->tear_down)
-		plan.kind->tear_down();
-	print_result(actors);
+	if (kind->tear_down)
+		kind->tear_down();
+	print_result(kind, actors);
 	return 0;
 }
