@@ -17,7 +17,8 @@ void wl_decoder_set_layout(struct wl_decoder *decoder, struct wl_layout layout);
 
 /*
  * Adds the text of events/@system/NAME/format. Only its name and id are read until a record needs
- * the rest. Returns 0, -EINVAL if it has neither, or -ENOMEM.
+ * the rest. Returns 0, -EINVAL if it lacks either, -E2BIG past the limit for all formats, or
+ * -ENOMEM.
  */
 int wl_decoder_add_format(struct wl_decoder *decoder, const char *system, const char *text,
 			  size_t length);
@@ -39,13 +40,16 @@ static inline unsigned int wl_record_id(const void *record, bool swap)
 	return wl_load(record, 2, swap);
 }
 
+/* Where a WL_CALL or WL_RETURN record of type @id holds its function; 0 if it does not. */
+size_t wl_decoder_call_offset(struct wl_decoder *decoder, unsigned int id);
 /* The function of a WL_CALL or WL_RETURN record, without decoding the rest; 0 if it is cut. */
 uint64_t wl_record_call_ip(struct wl_decoder *decoder, const void *record, size_t size);
 
 /*
  * Fills all of @event but @ts_ns and @cpu, from a record that starts with its common fields. The
- * event points into @record and @decoder until the next call. @preempt_count is less the one that
- * a tracepoint adds. An event whose format lacks what its kind needs becomes WL_OTHER.
+ * event points into @record and @decoder until the next call. @preempt_count is as recorded:
+ * ftrace leaves out what the tracer adds, perf does not. An event whose format lacks what its kind
+ * needs becomes WL_OTHER.
  * Returns 0, -EBADMSG for a record that has no format or is too short for it, or -ENOMEM.
  */
 int wl_decode(struct wl_decoder *decoder, const void *record, size_t size, struct wl_event *event);

@@ -51,8 +51,8 @@ static uint32_t read_header(struct wl_cursor *cursor, bool big_endian, uint32_t 
 {
 	uint32_t header = wl_cursor_u32(cursor);
 
-	*delta = big_endian ? header & ((1 << WL_PAGE_DELTA_BITS) - 1) :
-			      header >> WL_PAGE_TYPE_BITS;
+	*delta =
+		big_endian ? header & ((1 << WL_PAGE_DELTA_BITS) - 1) : header >> WL_PAGE_TYPE_BITS;
 	return big_endian ? header >> WL_PAGE_DELTA_BITS : header & ((1 << WL_PAGE_TYPE_BITS) - 1);
 }
 

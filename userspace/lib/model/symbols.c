@@ -28,6 +28,7 @@ struct entry {
 struct wl_symbols {
 	WL_VEC(struct entry) table;
 	size_t functions;
+	uint64_t text_start;
 	bool complete;
 	char line[LINE_SIZE];
 	size_t line_length;
@@ -107,6 +108,8 @@ static int add_line(struct wl_symbols *symbols, char *line)
 	entry->symbol.name = wl_arena_string(&symbols->arena, at, length);
 	entry->symbol.module = module_in(symbols, at + length);
 	symbols->functions++;
+	if (entry->symbol.name && !strcmp(entry->symbol.name, "_stext"))
+		symbols->text_start = address;
 	return entry->symbol.name ? 0 : -ENOMEM;
 }
 
@@ -185,6 +188,11 @@ int wl_symbols_feed(struct wl_symbols *symbols, const char *text, size_t length,
 size_t wl_symbols_count(const struct wl_symbols *symbols)
 {
 	return symbols->complete ? symbols->functions : 0;
+}
+
+uint64_t wl_symbols_text_start(const struct wl_symbols *symbols)
+{
+	return symbols->text_start;
 }
 
 static struct wl_symbol *add_unlisted(struct wl_symbols *symbols, uint64_t address,

@@ -26,6 +26,8 @@ int wl_symbols_feed(struct wl_symbols *symbols, const char *text, size_t length,
 
 /* How many functions have real addresses: none where kptr_restrict zeroed them. */
 size_t wl_symbols_count(const struct wl_symbols *symbols);
+/* The address of _stext, from which some events count, or 0. */
+uint64_t wl_symbols_text_start(const struct wl_symbols *symbols);
 
 /*
  * An address that stands for a function that a text trace gives by name, as "vfs_read",

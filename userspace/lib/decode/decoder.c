@@ -1,0 +1,195 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#include "decode/decoder.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+#include "base/text.h"
+#include "decode/type.h"
+
+/* A distribution's kernel has about 2 MB of formats. */
+#define MAX_FORMAT_BYTES ((size_t)64 << 20)
+
+/* The kernel's enum trace_flag_type. */
+enum {
+	FLAG_IRQS_OFF = 0x01,
+	FLAG_NEED_RESCHED = 0x04,
+	FLAG_HARDIRQ = 0x08,
+	FLAG_SOFTIRQ = 0x10,
+	FLAG_NMI = 0x40,
+};
+
+struct wl_decoder *wl_decoder_new(struct wl_trace *trace, struct wl_layout layout)
+{
+	struct wl_decoder *decoder = calloc(1, sizeof(*decoder));
+
+	if (!decoder)
+		return NULL;
+	decoder->trace = trace;
+	decoder->layout = layout;
+	memset(decoder->kinds, WL_NO_FORMAT, sizeof(decoder->kinds));
+	return decoder;
+}
+
+void wl_decoder_free(struct wl_decoder *decoder)
+{
+	if (!decoder)
+		return;
+	wl_arena_free(&decoder->arena);
+	wl_map_free(&decoder->strings);
+	free(decoder);
+}
+
+struct wl_layout wl_decoder_layout(const struct wl_decoder *decoder)
+{
+	return decoder->layout;
+}
+
+void wl_decoder_set_layout(struct wl_decoder *decoder, struct wl_layout layout)
+{
+	decoder->layout = layout;
+}
+
+static int add_type(struct wl_decoder *decoder, unsigned int id, const char *name, const char *text,
+		    size_t length)
+{
+	const char *print = memmem(text, length, "\nprint fmt:", strlen("\nprint fmt:"));
+	struct wl_type *type = wl_arena_zalloc(&decoder->arena, sizeof(*type));
+	bool is_switch = !strcmp(name, "sched:sched_switch");
+
+	if (!type)
+		return -ENOMEM;
+	type->name = wl_intern_string(&decoder->trace->strings, name);
+	type->text = wl_arena_string(&decoder->arena, text,
+				     print && !is_switch ? (size_t)(print - text) : length);
+	if (!type->name || !type->text)
+		return -ENOMEM;
+	if (is_switch)
+		wl_task_states_parse(&decoder->states, type->text);
+	type->rule = wl_rule_for(name);
+	decoder->types[id] = type;
+	decoder->kinds[id] = type->rule ? type->rule->kind : WL_OTHER;
+	return 0;
+}
+
+int wl_decoder_add_format(struct wl_decoder *decoder, const char *system, const char *text,
+			  size_t length)
+{
+	char head[320], name[512], *id_line, *end;
+	unsigned long id;
+
+	wl_copy_text(head, sizeof(head), text, length);
+	id_line = strstr(head, "\nID: ");
+	if (!wl_starts_with(head, "name: ") || !id_line)
+		return -EINVAL;
+	id = strtoul(id_line + strlen("\nID: "), &end, 10);
+	if (*end != '\n' || id >= WL_EVENT_IDS)
+		return -EINVAL;
+	if (decoder->types[id])
+		return 0;
+	decoder->format_bytes += length;
+	if (decoder->format_bytes > MAX_FORMAT_BYTES)
+		return -E2BIG;
+	*id_line = '\0';
+	snprintf(name, sizeof(name), "%.128s:%s", system, head + strlen("name: "));
+	return add_type(decoder, id, name, text, length);
+}
+
+/* A line is: 0xffffffff81e00000 : "Rescheduling interrupts" */
+static int add_string(struct wl_decoder *decoder, const char *line, size_t length)
+{
+	char *text = decoder->text, *first, *last, *copy;
+
+	wl_copy_text(text, sizeof(decoder->text), line, length);
+	first = strchr(text, '"');
+	last = strrchr(text, '"');
+	if (first == last)
+		return 0;
+	copy = wl_arena_string(&decoder->arena, first + 1, last - first - 1);
+	return copy ? wl_map_put(&decoder->strings, strtoull(text, NULL, 16), copy) : -ENOMEM;
+}
+
+int wl_decoder_add_strings(struct wl_decoder *decoder, const char *text, size_t length)
+{
+	int ret = 0;
+
+	while (length && !ret) {
+		const char *newline = memchr(text, '\n', length);
+		size_t line = newline ? (size_t)(newline - text) + 1 : length;
+
+		ret = add_string(decoder, text, line);
+		text += line;
+		length -= line;
+	}
+	return ret;
+}
+
+const uint8_t *wl_decoder_kinds(const struct wl_decoder *decoder)
+{
+	return decoder->kinds;
+}
+
+const char *wl_decoder_name(const struct wl_decoder *decoder, uint64_t id)
+{
+	return id < WL_EVENT_IDS && decoder->types[id] ? decoder->types[id]->name : NULL;
+}
+
+size_t wl_decoder_call_offset(struct wl_decoder *decoder, unsigned int id)
+{
+	struct wl_type *type = decoder->types[id];
+
+	if (!type || (!type->parsed && wl_type_parse(decoder, type)) || !type->rule)
+		return 0;
+	return WL_KIND(type->rule->kind) & WL_CALL_KINDS ? type->slots[0]->offset : 0;
+}
+
+uint64_t wl_record_call_ip(struct wl_decoder *decoder, const void *record, size_t size)
+{
+	bool swap = wl_layout_swaps(decoder->layout);
+	size_t offset = size < WL_RECORD_MIN_BYTES ?
+				0 :
+				wl_decoder_call_offset(decoder, wl_record_id(record, swap));
+
+	if (!offset || offset + decoder->layout.long_size > size)
+		return 0;
+	return wl_load((const uint8_t *)record + offset, decoder->layout.long_size, swap);
+}
+
+static uint8_t model_flags(unsigned int flags)
+{
+	return WL_HAS_FLAGS | (flags & FLAG_IRQS_OFF ? WL_IN_IRQS_OFF : 0) |
+	       (flags & FLAG_NEED_RESCHED ? WL_NEED_RESCHED : 0) |
+	       (flags & FLAG_HARDIRQ ? WL_IN_HARDIRQ : 0) |
+	       (flags & FLAG_SOFTIRQ ? WL_IN_SOFTIRQ : 0) | (flags & FLAG_NMI ? WL_IN_NMI : 0);
+}
+
+int wl_decode(struct wl_decoder *decoder, const void *record, size_t size, struct wl_event *event)
+{
+	bool swap = wl_layout_swaps(decoder->layout);
+	const uint8_t *bytes = record;
+	struct wl_type *type;
+
+	decoder->last.type = NULL;
+	type = size < WL_RECORD_MIN_BYTES ? NULL : decoder->types[wl_record_id(record, swap)];
+	if (unlikely(!type))
+		return -EBADMSG;
+	if (unlikely(!type->parsed) && wl_type_parse(decoder, type))
+		return -ENOMEM;
+	if (unlikely(size < type->min_size))
+		return -EBADMSG;
+	decoder->last = (struct wl_record){ decoder, type, bytes, size, swap };
+	event->kind = type->rule ? type->rule->kind : WL_OTHER;
+	event->name = type->name;
+	event->tid = (int)wl_load(bytes + 4, 4, swap);
+	event->tid = WL_MAX(event->tid, WL_NO_TID);
+	event->flags = type->has_flags ? model_flags(bytes[2]) : 0;
+	/* The high four bits count migrate_disable(). */
+	event->preempt_count = bytes[3] & 0xf;
+	event->comm = NULL;
+	event->stack = (struct wl_stack){ 0 };
+	event->user_stack = (struct wl_user_stack){ 0 };
+	event->raw = record;
+	if (type->rule && type->rule->fill)
+		type->rule->fill(&decoder->last, event);
+	return 0;
+}
