@@ -34,7 +34,7 @@ static int fail_spool(const struct wl_input *input, struct wl_error *error)
 		       input->name, spool_directory(), strerror(code));
 }
 
-static int open_spool(struct wl_input *spool, struct wl_error *error)
+int wl_spool_open(struct wl_input *spool, struct wl_error *error)
 {
 	char *path;
 	int result = 0;
@@ -50,7 +50,7 @@ static int open_spool(struct wl_input *spool, struct wl_error *error)
 	return result;
 }
 
-static int append(void *context, const void *data, size_t size, struct wl_error *error)
+int wl_spool_append(void *context, const void *data, size_t size, struct wl_error *error)
 {
 	struct wl_input *spool = context;
 	const char *next = data;
@@ -85,7 +85,7 @@ static int copy(const struct wl_input *input, struct wl_input *spool, struct wl_
 		if (!size)
 			break;
 		if (size > 0)
-			result = append(spool, buffer, size, error);
+			result = wl_spool_append(spool, buffer, size, error);
 		else if (errno != EINTR)
 			result = wl_fail(error, errno, "%s: cannot read: %s", input->name,
 					 strerror(errno));
@@ -98,11 +98,11 @@ static int respool(struct wl_input *input, bool packed, struct wl_notes *damage,
 		   struct wl_error *error)
 {
 	struct wl_input spool = { .name = input->name };
-	int result = open_spool(&spool, error);
+	int result = wl_spool_open(&spool, error);
 
 	if (result)
 		return result;
-	result = packed ? wl_unpack(input, append, &spool, damage, error) :
+	result = packed ? wl_unpack(input, wl_spool_append, &spool, damage, error) :
 			  copy(input, &spool, error);
 	close(input->fd);
 	*input = spool;
