@@ -19,9 +19,9 @@
 	((__typeof__((vec)->items))wl_vec_append(&(vec)->items, &(vec)->count, &(vec)->capacity, \
 						 sizeof(__typeof__(*(vec)->items))))
 
-#define wl_vec_for_each(item, vec)                               \
-	for (__typeof__ (&(vec)->items[0])(item) = (vec)->items; \
-	     (item) && (item) < (vec)->items + (vec)->count; (item)++)
+#define wl_vec_for_each(item, vec)                                                            \
+	for (__auto_type item = (vec)->items; (item) && (item) < (vec)->items + (vec)->count; \
+	     (item)++)
 
 #define wl_vec_sort(vec, compare) \
 	wl_sort((vec)->items, (vec)->count, sizeof(__typeof__(*(vec)->items)), compare)
