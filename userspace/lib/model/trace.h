@@ -22,7 +22,8 @@
 #define WL_FACT_PREEMPTION "preemption"	     /* none, voluntary, full, lazy or rt */
 #define WL_FACT_CLOCKSOURCE "clocksource"
 #define WL_FACT_GOVERNOR "governor"
-#define WL_FACT_FROZEN_BY "frozen_by" /* threshold, signal or marker */
+#define WL_FACT_FROZEN_BY "frozen_by"	      /* threshold, signal or marker */
+#define WL_FACT_PID_NAMESPACE "pid_namespace" /* "1" if the recorder was in one of its own */
 
 struct wl_fact {
 	const char *key, *value;
