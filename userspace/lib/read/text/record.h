@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A record is a line of a text trace, with any lines that continue it. */
+#ifndef WL_READ_TEXT_RECORD_H
+#define WL_READ_TEXT_RECORD_H
+
+#include "model/limits.h"
+#include "read/text/columns.h"
+#include "read/text/fields.h"
+#include "read/text/lines.h"
+#include "read/text/types.h"
+
+enum wl_record_class {
+	WL_RECORD_EVENT,
+	WL_RECORD_NO_COLUMNS, /* a header, a note of lost events, or not part of the trace */
+	WL_RECORD_NO_EVENT,   /* it has columns, and is known to say nothing that we use */
+	WL_RECORD_PERF_LOST,  /* @event.lost has the count */
+	WL_RECORD_BROKEN,     /* it has columns, but the rest makes no sense */
+};
+
+/* wl_record.origin of the top-level buffer's events, and of the wakeup tracers' own lines. */
+extern const char wl_origin_top[], wl_origin_tracer[];
+
+struct wl_record {
+	enum wl_record_class class;
+	struct wl_line line; /* the first */
+	unsigned int line_count;
+	struct wl_columns columns;
+	struct wl_text_type *type;
+	const char *origin; /* one of the above, or an instance's name; compared as a pointer */
+	struct span body;   /* what follows the event's name */
+	bool split;	    /* @body has been taken apart into @fields */
+	struct wl_text_fields fields;
+	struct wl_event event;
+	uint64_t leaf_ns; /* how long a call took that returns on the same line, or WL_UNKNOWN */
+	int indent;	  /* the level of a call that trace-cmd printed without its caller, or -1 */
+	struct wl_trace *trace;
+	bool out_of_memory;
+
+	/* What @event points to. */
+	char comm[WL_COMM_SIZE];
+	char irq_name[128];
+	uint64_t ips[WL_MAX_STACK_DEPTH];
+	struct wl_user_frame frames[WL_MAX_STACK_DEPTH];
+	char text[WL_MAX_LINE_BYTES];
+};
+
+/* Reads the next record into @record, whose @trace is set. Returns 1, 0 at the end, or -errno. */
+int wl_record_read(struct wl_record *record, struct wl_lines *lines, struct wl_text_types *types,
+		   struct wl_error *error);
+
+/* body.c: sets @class, and for an event all but its stack, from @columns. */
+void wl_record_parse_body(struct wl_record *record, struct wl_text_types *types);
+
+/* payload.c: fills the union of @event from @body or @fields. False if something is missing. */
+bool wl_record_decode(struct wl_record *record);
+/* The address that stands for a function. 0 for an empty @name. */
+uint64_t wl_record_symbol(struct wl_record *record, struct span name);
+void wl_record_emit_fields(struct wl_record *record, wl_field_fn emit, void *context);
+
+/* tasks.c: the part of wl_record_decode() for the scheduler's events. */
+bool wl_record_decode_tasks(struct wl_record *record);
+/* Splits the short forms of trace-cmd and perf, "sh:7 [120] S ==> cat:8 [120]". */
+bool wl_record_split_short(struct wl_record *record);
+/* Splits the wakeup tracers' "7:120:R + [000] 8:19:R cat". Returns the event's name, or NULL. */
+const char *wl_record_split_tracer(struct wl_record *record, struct span body);
+/* The number that the kernel has stored since Linux 4.14 for this switch's state. */
+uint64_t wl_record_state_bits(const struct wl_event *event);
+
+#endif
