@@ -170,14 +170,18 @@ static void fill_ipi(const struct wl_record *record, struct wl_event *event)
 	event->irq.number = -1;
 }
 
-static void fill_softirq(const struct wl_record *record, struct wl_event *event)
+const char *wl_softirq_name(uint64_t vector)
 {
 	static const char *const names[] = { "HI",	 "TIMER",   "NET_TX", "NET_RX",	 "BLOCK",
 					     "IRQ_POLL", "TASKLET", "SCHED",  "HRTIMER", "RCU" };
-	uint64_t vector = number(record, 0);
 
-	event->irq.name = vector < ARRAY_SIZE(names) ? names[vector] : "softirq";
-	event->irq.number = (int)vector;
+	return vector < ARRAY_SIZE(names) ? names[vector] : "softirq";
+}
+
+static void fill_softirq(const struct wl_record *record, struct wl_event *event)
+{
+	event->irq.name = wl_softirq_name(number(record, 0));
+	event->irq.number = (int)number(record, 0);
 }
 
 static void fill_nmi(const struct wl_record *record, struct wl_event *event)
@@ -276,4 +280,11 @@ const struct wl_rule *wl_rule_for(const char *name)
 		if (rules[i].name[0] == name[0] && !fnmatch(rules[i].name, name, 0))
 			return &rules[i];
 	return NULL;
+}
+
+enum wl_kind wl_kind_of(const char *name)
+{
+	const struct wl_rule *rule = wl_rule_for(name);
+
+	return rule ? rule->kind : WL_OTHER;
 }
