@@ -12,8 +12,8 @@ struct wl_input {
 };
 
 /*
- * Opens @path, or standard input for "-". A pipe, and gzip or zstd content, is spooled to an
- * unlinked temporary file. Compressed data that breaks off is noted in @damage.
+ * Opens @path, or standard input for "-". A pipe, and gzip, zstd or UTF-16 content, is spooled
+ * to an unlinked temporary file. Compressed data that breaks off is noted in @damage.
  */
 int wl_input_open(struct wl_input *input, const char *path, struct wl_notes *damage,
 		  struct wl_error *error);

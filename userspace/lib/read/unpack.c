@@ -24,14 +24,18 @@ struct unpacker {
 	ZSTD_outBuffer out;
 	uint64_t read, written;
 	bool between_frames;
+	bool big_endian;
+	uint32_t units; /* the bytes of a UTF-16 character so far */
+	unsigned int unit_bytes;
 	const char *fault;
 	unsigned char in_bytes[CHUNK_BYTES], out_bytes[CHUNK_BYTES];
 };
 
 struct codec {
 	const char *name;
+	const char *command; /* that unpacks it */
 	bool (*matches)(const unsigned char *magic);
-	bool (*begin)(struct unpacker *unpacker);
+	bool (*begin)(struct unpacker *unpacker); /* may be NULL */
 	/* Moves bytes from @in to @out, and sets @between_frames or @fault. */
 	void (*step)(struct unpacker *unpacker);
 };
@@ -96,11 +100,67 @@ static void step_zstd(struct unpacker *unpacker)
 		unpacker->fault = ZSTD_getErrorName(status);
 }
 
+static bool is_plain(unsigned char c)
+{
+	return c >= '\t' && c <= '~';
+}
+
+/* PowerShell saves `adb shell cat trace >file` so. The byte-order mark is not always there. */
+static bool is_utf16le(const unsigned char *magic)
+{
+	return !memcmp(magic, "\xff\xfe", 2) ||
+	       (is_plain(magic[0]) && !magic[1] && is_plain(magic[2]) && !magic[3]);
+}
+
+static bool is_utf16be(const unsigned char *magic)
+{
+	const unsigned char swapped[] = { magic[1], magic[0], magic[3], magic[2] };
+
+	return is_utf16le(swapped);
+}
+
+static bool begin_utf16be(struct unpacker *unpacker)
+{
+	unpacker->big_endian = true;
+	return true;
+}
+
+static void put_utf8(struct unpacker *unpacker, uint32_t code)
+{
+	int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+
+	unpacker->out_bytes[unpacker->out.pos++] = (more ? 0xff80 >> more : 0) | code >> 6 * more;
+	while (more--)
+		unpacker->out_bytes[unpacker->out.pos++] = 0x80 | (code >> 6 * more & 0x3f);
+}
+
+/* Half a character at the end is dropped: the text reader tells of a line that is cut short. */
+static void step_utf16(struct unpacker *unpacker)
+{
+	unpacker->between_frames = true;
+	while (unpacker->in.pos < unpacker->in.size && unpacker->out.pos + 4 <= CHUNK_BYTES) {
+		uint32_t byte = unpacker->in_bytes[unpacker->in.pos++], first, second;
+
+		unpacker->units |= byte << 8 * (unpacker->unit_bytes++ ^ unpacker->big_endian);
+		first = unpacker->units & 0xffff;
+		second = unpacker->units >> 16;
+		if (unpacker->unit_bytes == 4)
+			put_utf8(unpacker, 0x10000 + ((first & 0x3ff) << 10 | (second & 0x3ff)));
+		else if (unpacker->unit_bytes == 2 && (first & 0xfc00) != 0xd800)
+			put_utf8(unpacker, first);
+		else
+			continue;
+		unpacker->units = unpacker->unit_bytes = 0;
+	}
+}
+
 static const struct codec *find_codec(const struct wl_input *input)
 {
 	static const struct codec codecs[] = {
-		{ "gzip", is_gzip, begin_gzip, step_gzip },
-		{ "zstd", is_zstd, begin_zstd, step_zstd },
+		{ "gzip", "gzip -d", is_gzip, begin_gzip, step_gzip },
+		{ "zstd", "zstd -d", is_zstd, begin_zstd, step_zstd },
+		{ "UTF-16", "iconv -f UTF-16LE", is_utf16le, NULL, step_utf16 },
+		{ "UTF-16", "iconv -f UTF-16BE", is_utf16be, begin_utf16be, step_utf16 },
 	};
 	unsigned char magic[4];
 
@@ -151,8 +211,8 @@ static int pump(struct unpacker *unpacker, const struct codec *codec, const stru
 			return wl_fail(
 				error, EFBIG,
 				"%s: unpacks to over %d times its size, which no trace does; "
-				"if you trust it, unpack it with `%s -d`",
-				input->name, MAX_RATIO, codec->name);
+				"if you trust it, unpack it with `%s`",
+				input->name, MAX_RATIO, codec->command);
 		result = put(context, unpacker->out_bytes, unpacker->out.pos, error);
 	} while (!result && !unpacker->fault && (unpacker->in.size || unpacker->out.pos));
 	return result;
@@ -187,7 +247,7 @@ int wl_unpack(const struct wl_input *input, wl_unpacked_fn put, void *context,
 	if (!codec)
 		return wl_fail(error, EINVAL, "%s: changed while being read", input->name);
 	unpacker = calloc(1, sizeof(*unpacker));
-	if (!unpacker || !codec->begin(unpacker)) {
+	if (!unpacker || (codec->begin && !codec->begin(unpacker))) {
 		free(unpacker);
 		return wl_fail_memory(error);
 	}

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* gzip or zstd around a whole file. */
+/* gzip, zstd or UTF-16 around a whole file. */
 #ifndef WL_READ_UNPACK_H
 #define WL_READ_UNPACK_H
 

@@ -19,7 +19,7 @@ static bool is_event_name(char c)
 	return is_symbol(c) || c == ':' || c == '-' || c == '/' || c == '=';
 }
 
-static bool set_type(struct wl_record *record, struct wl_text_types *types, struct span name)
+static bool set_type(struct wl_text_record *record, struct wl_text_types *types, struct span name)
 {
 	if (span_empty(name) || span_length(name) > WL_MAX_TYPE_CHARS)
 		return false;
@@ -33,18 +33,18 @@ static bool set_type(struct wl_record *record, struct wl_text_types *types, stru
 	return true;
 }
 
-static bool set_call(struct wl_record *record, struct wl_text_types *types, struct span function,
-		     struct span parent)
+static bool set_call(struct wl_text_record *record, struct wl_text_types *types,
+		     struct span function, struct span parent)
 {
 	record->split = true;
-	record->event.call.ip = wl_record_symbol(record, function);
-	record->event.call.parent_ip = span_is(parent, "0") ? 0 : wl_record_symbol(record, parent);
+	record->event.call.ip = wl_text_symbol(record, function);
+	record->event.call.parent_ip = span_is(parent, "0") ? 0 : wl_text_symbol(record, parent);
 	record->event.call.depth = -1;
 	return !span_empty(function) && set_type(record, types, span_of("function_call"));
 }
 
 /* "vfs_read <-ksys_read", or "vfs_read" alone. Either may have an offset, module and address. */
-static bool parse_call(struct wl_record *record, struct wl_text_types *types, struct span text)
+static bool parse_call(struct wl_text_record *record, struct wl_text_types *types, struct span text)
 {
 	struct span function, rest = text;
 
@@ -62,7 +62,7 @@ static bool parse_call(struct wl_record *record, struct wl_text_types *types, st
 }
 
 /* tracefs prints "sys_futex(uaddr: 7f00, op: 80)" and "sys_futex -> 0x0". */
-static bool parse_system_call(struct wl_record *record, struct wl_text_types *types,
+static bool parse_system_call(struct wl_text_record *record, struct wl_text_types *types,
 			      struct span text)
 {
 	char name[WL_MAX_TYPE_CHARS + 1];
@@ -111,14 +111,14 @@ static int take_graph_depth(struct span *text, uint64_t *duration_ns)
 }
 
 /* "name() {", "name();" or "}" */
-static bool parse_graph_call(struct wl_record *record, struct wl_text_types *types,
+static bool parse_graph_call(struct wl_text_record *record, struct wl_text_types *types,
 			     struct span text, int depth, uint64_t duration_ns)
 {
 	struct span function;
 
 	if (take(&text, "}")) {
 		record->split = true;
-		record->event.call.ip = wl_record_symbol(record, returning_function(text));
+		record->event.call.ip = wl_text_symbol(record, returning_function(text));
 		record->event.call.depth = depth;
 		return set_type(record, types, span_of("funcgraph_exit"));
 	}
@@ -133,7 +133,7 @@ static bool parse_graph_call(struct wl_record *record, struct wl_text_types *typ
 }
 
 /* After "function:", "funcgraph_entry:" and the like. @text starts with its padding. */
-static bool parse_named_call(struct wl_record *record, struct wl_text_types *types,
+static bool parse_named_call(struct wl_text_record *record, struct wl_text_types *types,
 			     struct span text)
 {
 	size_t padding = span_length(text) - span_length(record->body);
@@ -149,7 +149,7 @@ static bool parse_named_call(struct wl_record *record, struct wl_text_types *typ
 	if (span_starts(record->body, "func=")) {
 		wl_text_fields_split(fields, record->body);
 		record->split = true;
-		record->event.call.ip = wl_record_symbol(record, wl_text_field(fields, "func"));
+		record->event.call.ip = wl_text_symbol(record, wl_text_field(fields, "func"));
 		return wl_span_int(wl_text_field(fields, "depth"), &record->event.call.depth);
 	}
 	if (span_find(text, "|")) {
@@ -160,7 +160,7 @@ static bool parse_named_call(struct wl_record *record, struct wl_text_types *typ
 	text = record->body;
 	if (take(&text, "--> ") || take(&text, "<-- ")) {
 		record->split = true;
-		record->event.call.ip = wl_record_symbol(record, take_while(&text, is_not_space));
+		record->event.call.ip = wl_text_symbol(record, take_while(&text, is_not_space));
 		return drop(&text, ")") &&
 		       wl_span_int(drop_while(&text, is_digit), &record->event.call.depth);
 	}
@@ -196,20 +196,21 @@ static bool take_event_name(struct span *text, struct span *name)
 	return true;
 }
 
-static bool parse_event(struct wl_record *record, struct wl_text_types *types, struct span text)
+static bool parse_event(struct wl_text_record *record, struct wl_text_types *types,
+			struct span text)
 {
 	const char *tracer_event;
 	struct span name;
 
 	record->body = text;
 	if (span_starts(text, "<stack trace"))
-		return set_type(record, types, span_of("kernel_stack")) && wl_record_decode(record);
+		return set_type(record, types, span_of("kernel_stack")) && wl_text_decode(record);
 	if (span_starts(text, "<user stack trace"))
 		return set_type(record, types, span_of("user_stack"));
-	tracer_event = wl_record_split_tracer(record, text);
+	tracer_event = wl_text_split_tracer(record, text);
 	if (tracer_event) {
 		record->origin = wl_origin_tracer;
-		return set_type(record, types, span_of(tracer_event)) && wl_record_decode(record);
+		return set_type(record, types, span_of(tracer_event)) && wl_text_decode(record);
 	}
 	if (!take_event_name(&text, &name))
 		return parse_system_call(record, types, text) ||
@@ -222,59 +223,59 @@ static bool parse_event(struct wl_record *record, struct wl_text_types *types, s
 		return parse_named_call(record, types, text);
 	if (record->event.kind == WL_MARKER)
 		record->body = marker_text(name, record->body);
-	return wl_record_decode(record);
+	return wl_text_decode(record);
 }
 
-static enum wl_record_class verdict(bool parsed)
+static enum wl_text_record_class verdict(bool parsed)
 {
-	return parsed ? WL_RECORD_EVENT : WL_RECORD_BROKEN;
+	return parsed ? WL_TEXT_EVENT : WL_TEXT_BROKEN;
 }
 
 /* function_graph prints other events as comments, and a marker as a comment without a name. */
-static enum wl_record_class parse_graph(struct wl_record *record, struct wl_text_types *types,
-					struct span text)
+static enum wl_text_record_class parse_graph(struct wl_text_record *record,
+					     struct wl_text_types *types, struct span text)
 {
 	uint64_t duration_ns;
 	struct span rest, name;
 	int depth;
 
 	if (span_starts(trimmed(text), "==========>") || span_starts(trimmed(text), "<=========="))
-		return WL_RECORD_NO_EVENT;
+		return WL_TEXT_NO_EVENT;
 	depth = take_graph_depth(&text, &duration_ns);
 	if (!take(&text, "/*"))
 		return verdict(parse_graph_call(record, types, text, depth, duration_ns));
 	if (!drop(&text, "*/") && !span_find(text, "stack trace>"))
-		return WL_RECORD_BROKEN;
+		return WL_TEXT_BROKEN;
 	rest = text = trimmed(text);
 	if (parse_event(record, types, text))
-		return WL_RECORD_EVENT;
+		return WL_TEXT_EVENT;
 	record->body = text;
 	return verdict(!take_event_name(&rest, &name) &&
-		       set_type(record, types, span_of("print")) && wl_record_decode(record));
+		       set_type(record, types, span_of("print")) && wl_text_decode(record));
 }
 
-static enum wl_record_class parse_perf(struct wl_record *record, struct wl_text_types *types,
-				       struct span text)
+static enum wl_text_record_class parse_perf(struct wl_text_record *record,
+					    struct wl_text_types *types, struct span text)
 {
 	if (take(&text, "PERF_RECORD_LOST lost ")) {
 		if (!wl_span_decimal(text, &record->event.lost.count))
 			record->event.lost.count = WL_UNKNOWN;
-		return WL_RECORD_PERF_LOST;
+		return WL_TEXT_PERF_LOST;
 	}
 	if (span_starts(text, "PERF_RECORD_"))
-		return WL_RECORD_NO_EVENT;
+		return WL_TEXT_NO_EVENT;
 	/* The sample's period. */
 	take_while(&text, is_digit);
 	take_spaces(&text);
 	if (!parse_event(record, types, text))
-		return WL_RECORD_BROKEN;
+		return WL_TEXT_BROKEN;
 	/* perf's own ids are those of its pid namespace, and -1 for a task that has exited. */
 	if (record->event.kind == WL_SWITCH)
 		record->event.tid = record->event.sched_switch.prev.tid;
-	return WL_RECORD_EVENT;
+	return WL_TEXT_EVENT;
 }
 
-void wl_record_parse_body(struct wl_record *record, struct wl_text_types *types)
+void wl_text_parse_body(struct wl_text_record *record, struct wl_text_types *types)
 {
 	struct span text = record->columns.body;
 
@@ -288,7 +289,7 @@ void wl_record_parse_body(struct wl_record *record, struct wl_text_types *types)
 	else if (record->columns.layout == WL_LAYOUT_PERF)
 		record->class = parse_perf(record, types, text);
 	else if (span_is(text, "0")) /* a wakeup tracer's caller, without frame pointers */
-		record->class = WL_RECORD_NO_EVENT;
+		record->class = WL_TEXT_NO_EVENT;
 	else
 		record->class = verdict(parse_event(record, types, text));
 }

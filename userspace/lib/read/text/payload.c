@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* From an event's fields to the model's event, and to typed fields. */
 #include "base/text.h"
+#include "decode/decoder.h"
 #include "read/text/record.h"
 
 /* PWR_EVENT_EXIT */
 #define IDLE_EXIT UINT32_MAX
 
-uint64_t wl_record_symbol(struct wl_record *record, struct span name)
+uint64_t wl_text_symbol(struct wl_text_record *record, struct span name)
 {
 	uint64_t address;
 
@@ -17,13 +18,13 @@ uint64_t wl_record_symbol(struct wl_record *record, struct span name)
 	return address;
 }
 
-static bool is_system_call(const struct wl_record *record)
+static bool is_system_call(const struct wl_text_record *record)
 {
 	return wl_starts_with(record->event.name, "syscalls:");
 }
 
 /* "perf_event_nmi_handler() delta_ns: 1200 handled: 1" */
-static bool split_nmi(struct wl_record *record)
+static bool split_nmi(struct wl_text_record *record)
 {
 	struct span body = record->body, handler;
 
@@ -36,7 +37,7 @@ static bool split_nmi(struct wl_record *record)
 	return true;
 }
 
-static void split(struct wl_record *record)
+static void split(struct wl_text_record *record)
 {
 	struct wl_text_fields *fields = &record->fields;
 	struct span body = record->body;
@@ -54,11 +55,11 @@ static void split(struct wl_record *record)
 		 drop(&body, ")"))
 		wl_text_fields_add(fields, "reason", body);
 	else if (!(record->event.kind == WL_NMI && split_nmi(record)) &&
-		 !wl_record_split_short(record))
+		 !wl_text_split_short(record))
 		wl_text_fields_split(fields, record->body);
 }
 
-static void set_irq_name(struct wl_record *record, struct span name)
+static void set_irq_name(struct wl_text_record *record, struct span name)
 {
 	if (!name.at)
 		return;
@@ -66,7 +67,7 @@ static void set_irq_name(struct wl_record *record, struct span name)
 	record->event.irq.name = record->irq_name;
 }
 
-static bool decode_irq(struct wl_record *record)
+static bool decode_irq(struct wl_text_record *record)
 {
 	const struct wl_text_fields *fields = &record->fields;
 	struct wl_event *event = &record->event;
@@ -77,22 +78,20 @@ static bool decode_irq(struct wl_record *record)
 	}
 	if (wl_starts_with(event->name, "ipi:")) {
 		set_irq_name(record, wl_text_field(fields, "reason"));
+		event->irq.number = -1;
 		return event->irq.name;
 	}
 	set_irq_name(record, wl_text_field(fields, "name"));
 	return wl_span_int(wl_text_field(fields, "irq"), &event->irq.number);
 }
 
-static bool decode_softirq(struct wl_record *record)
+static bool decode_softirq(struct wl_text_record *record)
 {
-	static const char *const names[] = { "HI",	 "TIMER",   "NET_TX", "NET_RX",	 "BLOCK",
-					     "IRQ_POLL", "TASKLET", "SCHED",  "HRTIMER", "RCU" };
 	struct wl_event *event = &record->event;
 
 	if (!wl_span_int(wl_text_field(&record->fields, "vec"), &event->irq.number))
 		return false;
-	if ((size_t)event->irq.number < ARRAY_SIZE(names))
-		event->irq.name = names[event->irq.number];
+	event->irq.name = wl_softirq_name(event->irq.number);
 	set_irq_name(record, wl_text_field(&record->fields, "action"));
 	return true;
 }
@@ -105,7 +104,7 @@ static struct span without_offset(struct span function)
 	return (struct span){ function.at, slash ? slash : function.end };
 }
 
-static bool decode_timer(struct wl_record *record)
+static bool decode_timer(struct wl_text_record *record)
 {
 	struct wl_text_fields *fields = &record->fields;
 	struct wl_event *event = &record->event;
@@ -119,7 +118,7 @@ static bool decode_timer(struct wl_record *record)
 		event->timer.id = wl_hash_bytes(id.at, span_length(id));
 	if (is_tasklet)
 		wl_text_field_rename(fields, "function", "func");
-	event->timer.function = wl_record_symbol(
+	event->timer.function = wl_text_symbol(
 		record, without_offset(wl_text_field(fields, is_tasklet ? "func" : "function")));
 	if (event->kind == WL_TIMER_START)
 		return wl_span_decimal(wl_text_field(fields, "expires"), &event->timer.expires_ns);
@@ -128,7 +127,7 @@ static bool decode_timer(struct wl_record *record)
 	return true;
 }
 
-static bool decode_idle(struct wl_record *record)
+static bool decode_idle(struct wl_text_record *record)
 {
 	struct span text = wl_text_field(&record->fields, "state");
 	uint64_t state = IDLE_EXIT;
@@ -139,7 +138,7 @@ static bool decode_idle(struct wl_record *record)
 	return wl_text_field(&record->fields, "cpu_id").at;
 }
 
-bool wl_record_decode(struct wl_record *record)
+bool wl_text_decode(struct wl_text_record *record)
 {
 	const struct wl_text_fields *fields = &record->fields;
 	struct wl_event *event = &record->event;
@@ -167,7 +166,7 @@ bool wl_record_decode(struct wl_record *record)
 	case WL_SOFTIRQ_EXIT:
 		return decode_softirq(record);
 	case WL_NMI:
-		event->nmi.handler = wl_record_symbol(record, wl_text_field(fields, "handler"));
+		event->nmi.handler = wl_text_symbol(record, wl_text_field(fields, "handler"));
 		return wl_span_decimal(wl_text_field(fields, "delta_ns"), &event->nmi.duration_ns);
 	case WL_TIMER_START:
 	case WL_TIMER_ENTRY:
@@ -179,21 +178,21 @@ bool wl_record_decode(struct wl_record *record)
 		return decode_idle(record);
 	case WL_IRQS_OFF:
 	case WL_IRQS_ON:
-		event->irqs.ip = wl_record_symbol(record, wl_text_field(fields, "caller"));
+		event->irqs.ip = wl_text_symbol(record, wl_text_field(fields, "caller"));
 		return true;
 	default:
-		return wl_record_decode_tasks(record);
+		return wl_text_decode_tasks(record);
 	}
 }
 
 /* Where the kernel prints a number as a word, or in hexadecimal without saying so. */
-static bool stored_number(const struct wl_record *record, const struct wl_text_field *field,
+static bool stored_number(const struct wl_text_record *record, const struct wl_text_field *field,
 			  uint64_t *number)
 {
 	const struct wl_event *event = &record->event;
 
 	if (event->kind == WL_SWITCH && span_is(field->name, "prev_state")) {
-		*number = wl_record_state_bits(event);
+		*number = wl_text_state_bits(event);
 		return !is_digit(*field->value.at) && event->sched_switch.prev_state != '?';
 	}
 	if (event->kind == WL_IRQ_EXIT && span_is(field->name, "ret")) {
@@ -203,7 +202,7 @@ static bool stored_number(const struct wl_record *record, const struct wl_text_f
 	return is_system_call(record) && wl_span_hex(field->value, number);
 }
 
-void wl_record_emit_fields(struct wl_record *record, wl_field_fn emit, void *context)
+void wl_text_emit_fields(struct wl_text_record *record, wl_field_fn emit, void *context)
 {
 	split(record);
 	for (size_t i = 0; i < record->fields.count; i++) {

@@ -22,16 +22,16 @@ static int next_piece(struct wl_lines *lines, struct wl_line *line, struct wl_er
 	return 0;
 }
 
-static void add_kernel_frame(struct wl_record *record, struct span name)
+static void add_kernel_frame(struct wl_text_record *record, struct span name)
 {
 	struct wl_stack *stack = &record->event.stack;
 
 	stack->ips = record->ips;
 	if (stack->depth < WL_MAX_STACK_DEPTH && !span_empty(name))
-		record->ips[stack->depth++] = wl_record_symbol(record, name);
+		record->ips[stack->depth++] = wl_text_symbol(record, name);
 }
 
-static void add_user_frame(struct wl_record *record, struct span name)
+static void add_user_frame(struct wl_text_record *record, struct span name)
 {
 	struct wl_user_stack *stack = &record->event.user_stack;
 	const char *offset = span_find(name, "+0x");
@@ -45,7 +45,7 @@ static void add_user_frame(struct wl_record *record, struct span name)
 }
 
 /* "=> schedule+0x2b/0x90 [module]". function_graph closes its comment after the last. */
-static bool add_ftrace_frame(struct wl_record *record, struct span text)
+static bool add_ftrace_frame(struct wl_text_record *record, struct span text)
 {
 	if (span_is(text, "*/"))
 		return true;
@@ -63,7 +63,7 @@ static bool is_not_bracket(char c)
 }
 
 /* "ffffffff8156a0db schedule+0x2b ([kernel.kallsyms])" */
-static bool add_perf_frame(struct wl_record *record, struct span text)
+static bool add_perf_frame(struct wl_text_record *record, struct span text)
 {
 	struct span address = take_while(&text, is_not_space);
 	bool in_kernel;
@@ -86,8 +86,9 @@ static bool add_perf_frame(struct wl_record *record, struct span text)
 	return true;
 }
 
-static int read_frames(struct wl_record *record, struct wl_lines *lines,
-		       bool (*add_frame)(struct wl_record *, struct span), struct wl_error *error)
+static int read_frames(struct wl_text_record *record, struct wl_lines *lines,
+		       bool (*add_frame)(struct wl_text_record *, struct span),
+		       struct wl_error *error)
 {
 	struct wl_line line;
 	int ret;
@@ -102,12 +103,12 @@ static int read_frames(struct wl_record *record, struct wl_lines *lines,
 	return ret;
 }
 
-static void parse(struct wl_record *record, struct wl_text_types *types)
+static void parse(struct wl_text_record *record, struct wl_text_types *types)
 {
 	const struct wl_columns *columns = &record->columns;
 	enum wl_layout layout = wl_columns_parse(record->line.text, &record->columns);
 
-	record->class = WL_RECORD_NO_COLUMNS;
+	record->class = WL_TEXT_NO_COLUMNS;
 	if (layout == WL_LAYOUT_NONE || layout == WL_LAYOUT_TICKS || layout == WL_LAYOUT_UNTIMED)
 		return;
 	record->event = (struct wl_event){ .ts_ns = columns->ts_ns,
@@ -128,14 +129,14 @@ static void parse(struct wl_record *record, struct wl_text_types *types)
 					   span_length(columns->instance));
 		record->out_of_memory |= !record->origin;
 	}
-	wl_record_parse_body(record, types);
+	wl_text_parse_body(record, types);
 }
 
 /* Adds the following lines to a broken one until it makes sense. */
-static int mend(struct wl_record *record, struct wl_lines *lines, struct wl_text_types *types,
+static int mend(struct wl_text_record *record, struct wl_lines *lines, struct wl_text_types *types,
 		struct wl_error *error)
 {
-	while (record->class == WL_RECORD_BROKEN && record->line_count < MAX_PIECES) {
+	while (record->class == WL_TEXT_BROKEN && record->line_count < MAX_PIECES) {
 		size_t length = span_length(record->line.text);
 		struct wl_line piece;
 		int ret = next_piece(lines, &piece, error);
@@ -156,8 +157,8 @@ static int mend(struct wl_record *record, struct wl_lines *lines, struct wl_text
 	return 0;
 }
 
-int wl_record_read(struct wl_record *record, struct wl_lines *lines, struct wl_text_types *types,
-		   struct wl_error *error)
+int wl_text_read_record(struct wl_text_record *record, struct wl_lines *lines,
+			struct wl_text_types *types, struct wl_error *error)
 {
 	struct span *text = &record->line.text;
 	int ret = wl_lines_next(lines, &record->line, error);
@@ -170,7 +171,7 @@ int wl_record_read(struct wl_record *record, struct wl_lines *lines, struct wl_t
 	record->line_count = 1;
 	parse(record, types);
 	ret = mend(record, lines, types, error);
-	if (!ret && record->class == WL_RECORD_EVENT) {
+	if (!ret && record->class == WL_TEXT_EVENT) {
 		if (record->columns.layout == WL_LAYOUT_PERF)
 			ret = read_frames(record, lines, add_perf_frame, error);
 		else if (record->event.kind == WL_STACK || span_starts(record->body, "<user stack"))

@@ -9,19 +9,19 @@
 #include "read/text/lines.h"
 #include "read/text/types.h"
 
-enum wl_record_class {
-	WL_RECORD_EVENT,
-	WL_RECORD_NO_COLUMNS, /* a header, a note of lost events, or not part of the trace */
-	WL_RECORD_NO_EVENT,   /* it has columns, and is known to say nothing that we use */
-	WL_RECORD_PERF_LOST,  /* @event.lost has the count */
-	WL_RECORD_BROKEN,     /* it has columns, but the rest makes no sense */
+enum wl_text_record_class {
+	WL_TEXT_EVENT,
+	WL_TEXT_NO_COLUMNS, /* a header, a note of lost events, or not part of the trace */
+	WL_TEXT_NO_EVENT,   /* it has columns, and is known to say nothing that we use */
+	WL_TEXT_PERF_LOST,  /* @event.lost has the count */
+	WL_TEXT_BROKEN,	    /* it has columns, but the rest makes no sense */
 };
 
-/* wl_record.origin of the top-level buffer's events, and of the wakeup tracers' own lines. */
+/* wl_text_record.origin of the top-level buffer's events, and of the wakeup tracers' own lines. */
 extern const char wl_origin_top[], wl_origin_tracer[];
 
-struct wl_record {
-	enum wl_record_class class;
+struct wl_text_record {
+	enum wl_text_record_class class;
 	struct wl_line line; /* the first */
 	unsigned int line_count;
 	struct wl_columns columns;
@@ -45,25 +45,25 @@ struct wl_record {
 };
 
 /* Reads the next record into @record, whose @trace is set. Returns 1, 0 at the end, or -errno. */
-int wl_record_read(struct wl_record *record, struct wl_lines *lines, struct wl_text_types *types,
-		   struct wl_error *error);
+int wl_text_read_record(struct wl_text_record *record, struct wl_lines *lines,
+			struct wl_text_types *types, struct wl_error *error);
 
 /* body.c: sets @class, and for an event all but its stack, from @columns. */
-void wl_record_parse_body(struct wl_record *record, struct wl_text_types *types);
+void wl_text_parse_body(struct wl_text_record *record, struct wl_text_types *types);
 
 /* payload.c: fills the union of @event from @body or @fields. False if something is missing. */
-bool wl_record_decode(struct wl_record *record);
+bool wl_text_decode(struct wl_text_record *record);
 /* The address that stands for a function. 0 for an empty @name. */
-uint64_t wl_record_symbol(struct wl_record *record, struct span name);
-void wl_record_emit_fields(struct wl_record *record, wl_field_fn emit, void *context);
+uint64_t wl_text_symbol(struct wl_text_record *record, struct span name);
+void wl_text_emit_fields(struct wl_text_record *record, wl_field_fn emit, void *context);
 
-/* tasks.c: the part of wl_record_decode() for the scheduler's events. */
-bool wl_record_decode_tasks(struct wl_record *record);
+/* tasks.c: the part of wl_text_decode() for the scheduler's events. */
+bool wl_text_decode_tasks(struct wl_text_record *record);
 /* Splits the short forms of trace-cmd and perf, "sh:7 [120] S ==> cat:8 [120]". */
-bool wl_record_split_short(struct wl_record *record);
+bool wl_text_split_short(struct wl_text_record *record);
 /* Splits the wakeup tracers' "7:120:R + [000] 8:19:R cat". Returns the event's name, or NULL. */
-const char *wl_record_split_tracer(struct wl_record *record, struct span body);
+const char *wl_text_split_tracer(struct wl_text_record *record, struct span body);
 /* The number that the kernel has stored since Linux 4.14 for this switch's state. */
-uint64_t wl_record_state_bits(const struct wl_event *event);
+uint64_t wl_text_state_bits(const struct wl_event *event);
 
 #endif

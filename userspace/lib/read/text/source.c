@@ -13,7 +13,7 @@
 
 struct cursor {
 	struct wl_lines lines;
-	struct wl_record record;
+	struct wl_text_record record;
 	bool loaded; /* @record is an event that has yet to be yielded */
 };
 
@@ -58,18 +58,18 @@ static int text_start(struct wl_source *source, const struct wl_query *query,
 }
 
 /* The survey has checked the CPUs, but the file may have been rewritten since. */
-static bool is_event(const struct text_source *text, const struct wl_record *record)
+static bool is_event(const struct text_source *text, const struct wl_text_record *record)
 {
-	return record->class == WL_RECORD_EVENT && record->event.cpu < text->source.cpus;
+	return record->class == WL_TEXT_EVENT && record->event.cpu < text->source.cpus;
 }
 
-static bool is_copy(const struct wl_record *record)
+static bool is_copy(const struct wl_text_record *record)
 {
 	return record->type->origin && record->type->origin != record->origin;
 }
 
 /* Adds what a line leaves to the lines before it. */
-static void complete(struct text_source *text, struct wl_record *record)
+static void complete(struct text_source *text, struct wl_text_record *record)
 {
 	struct wl_event *event = &record->event;
 	struct cpu *cpu = &text->cpus[event->cpu];
@@ -86,15 +86,15 @@ static void complete(struct text_source *text, struct wl_record *record)
 
 static int load_main(struct text_source *text, struct wl_error *error)
 {
-	struct wl_record *record = &text->main.record;
+	struct wl_text_record *record = &text->main.record;
 	struct wl_columns from, to;
 
 	while (!text->main.loaded) {
-		int ret = wl_record_read(record, &text->main.lines, &text->types, error);
+		int ret = wl_text_read_record(record, &text->main.lines, &text->types, error);
 
 		if (ret <= 0)
 			return ret;
-		if (record->class == WL_RECORD_NO_COLUMNS &&
+		if (record->class == WL_TEXT_NO_COLUMNS &&
 		    wl_columns_parse_switch(record->line.text, &from, &to) &&
 		    to.cpu < text->source.cpus)
 			text->cpus[to.cpu].graph_tid = to.tid;
@@ -110,14 +110,14 @@ static int load_main(struct text_source *text, struct wl_error *error)
 
 static int load_late(struct text_source *text, struct wl_error *error)
 {
-	struct wl_record *record = &text->late.record;
+	struct wl_text_record *record = &text->late.record;
 
 	while (!text->late.loaded && text->next_late < text->survey.late.count) {
 		const struct wl_late_line *late = &text->survey.late.items[text->next_late++];
 		int ret;
 
 		wl_lines_seek(&text->late.lines, late->offset);
-		ret = wl_record_read(record, &text->late.lines, &text->types, error);
+		ret = wl_text_read_record(record, &text->late.lines, &text->types, error);
 		if (ret <= 0)
 			return ret;
 		record->event.ts_ns = late->ts_ns;
@@ -154,7 +154,7 @@ static struct wl_event *due_return(struct text_source *text, const struct wl_eve
 	return first;
 }
 
-static int add_return(struct text_source *text, const struct wl_record *record)
+static int add_return(struct text_source *text, const struct wl_text_record *record)
 {
 	struct wl_event *event = wl_vec_add(&text->returns);
 
@@ -225,7 +225,7 @@ static void text_fields(struct wl_source *source, const struct wl_event *event, 
 {
 	(void)source;
 	if (event->raw)
-		wl_record_emit_fields((struct wl_record *)event->raw, emit, context);
+		wl_text_emit_fields((struct wl_text_record *)event->raw, emit, context);
 }
 
 static void free_text(struct text_source *text)

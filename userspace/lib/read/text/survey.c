@@ -113,7 +113,7 @@ static int note_name(struct surveyor *s, const struct wl_columns *columns)
 }
 
 /* Of two copies of an event, the top-level buffer's wins, and a tracer's own line loses. */
-static void note_origin(struct surveyor *s, const struct wl_record *record)
+static void note_origin(struct surveyor *s, const struct wl_text_record *record)
 {
 	struct wl_text_type *type = record->type;
 
@@ -127,7 +127,7 @@ static void note_origin(struct surveyor *s, const struct wl_record *record)
 		type->origin = record->origin;
 }
 
-static int note_late(struct surveyor *s, const struct wl_record *record)
+static int note_late(struct surveyor *s, const struct wl_text_record *record)
 {
 	const struct wl_event *event = &record->event;
 	struct wl_late_line *late;
@@ -159,7 +159,7 @@ static int note_damage(struct surveyor *s, const struct wl_event *event)
 						event->cpu });
 }
 
-static int note_event(struct surveyor *s, const struct wl_record *record)
+static int note_event(struct surveyor *s, const struct wl_text_record *record)
 {
 	const struct wl_event *event = &record->event;
 	struct cpu *cpu = &s->cpus[event->cpu];
@@ -232,11 +232,11 @@ static bool is_binary(const struct wl_line *line)
 	return line->too_long || memchr(line->text.at, '\0', span_length(line->text));
 }
 
-static void note_unreadable(struct surveyor *s, const struct wl_record *record)
+static void note_unreadable(struct surveyor *s, const struct wl_text_record *record)
 {
 	struct span text = record->line.text;
 	bool binary = is_binary(&record->line);
-	bool was_event = binary || record->class == WL_RECORD_BROKEN ||
+	bool was_event = binary || record->class == WL_TEXT_BROKEN ||
 			 span_find(text, "sched_switch:") || span_find(text, "next_pid=") ||
 			 span_find(text, "target_cpu=");
 
@@ -252,7 +252,7 @@ static void note_unreadable(struct surveyor *s, const struct wl_record *record)
 	count_lines(was_event ? &s->pending : &s->foreign, record->line_count, s->line_number);
 }
 
-static int note_record(struct surveyor *s, const struct wl_record *record)
+static int note_record(struct surveyor *s, const struct wl_text_record *record)
 {
 	struct span text = record->line.text;
 	struct wl_text_header header;
@@ -260,15 +260,15 @@ static int note_record(struct surveyor *s, const struct wl_record *record)
 	uint64_t count;
 	int cpu, ret;
 
-	if (record->class == WL_RECORD_EVENT) {
+	if (record->class == WL_TEXT_EVENT) {
 		ret = note_cpus(s, (int64_t)record->event.cpu + 1);
 		return ret ? ret : note_event(s, record);
 	}
-	if (record->class == WL_RECORD_PERF_LOST)
+	if (record->class == WL_TEXT_PERF_LOST)
 		return note_loss(s, record->event.cpu, record->event.lost.count);
-	if (record->class == WL_RECORD_NO_EVENT)
+	if (record->class == WL_TEXT_NO_EVENT)
 		return 0;
-	if (record->class == WL_RECORD_NO_COLUMNS && !record->line.too_long) {
+	if (record->class == WL_TEXT_NO_COLUMNS && !record->line.too_long) {
 		if (wl_text_parse_loss(text, &cpu, &count))
 			return note_loss(s, cpu, count);
 		if (wl_columns_parse_switch(text, &from, &to))
@@ -356,7 +356,7 @@ static void conclude(struct surveyor *s)
 	report(s);
 }
 
-int wl_survey_run(struct wl_survey *survey, struct wl_record *record, struct wl_lines *lines,
+int wl_survey_run(struct wl_survey *survey, struct wl_text_record *record, struct wl_lines *lines,
 		  struct wl_text_types *types, struct wl_error *error)
 {
 	struct surveyor *s = calloc(1, sizeof(*s));
@@ -371,7 +371,7 @@ int wl_survey_run(struct wl_survey *survey, struct wl_record *record, struct wl_
 	s->line_number = 1;
 	for (int cpu = 0; cpu < WL_MAX_CPUS; cpu++)
 		survey->first_tids[cpu] = s->cpus[cpu].graph_tid = WL_NO_TID;
-	while (!ret && (ret = wl_record_read(record, lines, types, error)) > 0) {
+	while (!ret && (ret = wl_text_read_record(record, lines, types, error)) > 0) {
 		ret = note_record(s, record);
 		if (types->by_spelling.count > WL_MAX_TEXT_TYPES)
 			ret = refuse(s, "event types", WL_MAX_TEXT_TYPES,

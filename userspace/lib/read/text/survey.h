@@ -32,7 +32,7 @@ struct wl_survey {
 };
 
 /* Fills @survey, which is zeroed, and the trace's names, facts and notes. Fails without events. */
-int wl_survey_run(struct wl_survey *survey, struct wl_record *record, struct wl_lines *lines,
+int wl_survey_run(struct wl_survey *survey, struct wl_text_record *record, struct wl_lines *lines,
 		  struct wl_text_types *types, struct wl_error *error);
 void wl_survey_free(struct wl_survey *survey);
 

@@ -65,6 +65,8 @@ static bool split_short_wakeup(struct wl_text_fields *fields, struct span text)
 	if (!drop(&text, " CPU:"))
 		return false;
 	drop(&text, " success=1");
+	if (drop(&text, " success=0"))
+		wl_text_fields_add(fields, "success", span_of("0"));
 	/* The plugin of perf 6.1 and older looks for that field in kernels that have none. */
 	drop(&text, "<CANT FIND FIELD success>");
 	if (!split_short_task(fields, text, task_names))
@@ -73,7 +75,7 @@ static bool split_short_wakeup(struct wl_text_fields *fields, struct span text)
 	return true;
 }
 
-bool wl_record_split_short(struct wl_record *record)
+bool wl_text_split_short(struct wl_text_record *record)
 {
 	enum wl_kind kind = record->event.kind;
 
@@ -113,7 +115,7 @@ static void add_tracer_task(struct wl_text_fields *fields, const char *const nam
 	wl_text_fields_add(fields, names[2], task->prio);
 }
 
-const char *wl_record_split_tracer(struct wl_record *record, struct span body)
+const char *wl_text_split_tracer(struct wl_text_record *record, struct span body)
 {
 	struct wl_text_fields *fields = &record->fields;
 	struct tracer_task prev, next;
@@ -175,7 +177,7 @@ static char state_of_letters(struct span text)
 	return (char)(*text.at && (*text.at == 'R' || strchr(states, *text.at)) ? *text.at : '?');
 }
 
-uint64_t wl_record_state_bits(const struct wl_event *event)
+uint64_t wl_text_state_bits(const struct wl_event *event)
 {
 	const char *state = strchr(states, event->sched_switch.prev_state);
 
@@ -210,6 +212,9 @@ static bool decode_wakeup(const struct wl_text_fields *fields, struct wl_event *
 		wl_text_field(fields, event->kind == WL_MIGRATE ? "dest_cpu" : "target_cpu");
 	int *target_cpu = &event->wakeup.target_cpu;
 
+	/* Old kernels also trace the attempt to wake a task that is awake. */
+	if (span_is(wl_text_field(fields, "success"), "0"))
+		event->kind = WL_OTHER;
 	*target_cpu = -1;
 	if (cpu.at &&
 	    (!wl_span_int(cpu, target_cpu) || *target_cpu < 0 || *target_cpu >= WL_MAX_CPUS))
@@ -259,7 +264,7 @@ static bool decode_sleep_stat(const struct wl_text_fields *fields, struct wl_eve
 	       wl_span_decimal(wl_text_field(fields, "delay"), &event->sleep_stat.delay_ns);
 }
 
-bool wl_record_decode_tasks(struct wl_record *record)
+bool wl_text_decode_tasks(struct wl_text_record *record)
 {
 	static const char *const new_prio_names[] = { "comm", "pid", "newprio" };
 	struct wl_text_fields *fields = &record->fields;

@@ -5,89 +5,56 @@
 #include <stdio.h>
 
 #include "base/text.h"
-
-#define VECTOR(name)                                     \
-	{ name "_entry", "irq_vectors", WL_IRQ_ENTRY },  \
-	{                                                \
-		name "_exit", "irq_vectors", WL_IRQ_EXIT \
-	}
+#include "decode/decoder.h"
 
 /* The first row whose glob matches the name counts. */
 static const struct row {
 	const char *glob, *system;
-	enum wl_kind kind;
 } rows[] = {
-	{ "function_call", "function", WL_CALL },
-	{ "funcgraph_exit", "ftrace", WL_RETURN },
-	{ "kernel_stack", "ftrace", WL_STACK },
-	{ "user_stack", "ftrace", WL_OTHER },
-	{ "print", "ftrace", WL_MARKER },
-	{ "bprint", "ftrace", WL_OTHER },
-	{ "bputs", "ftrace", WL_OTHER },
-	{ "sched_switch", "sched", WL_SWITCH },
-	{ "sched_waking", "sched", WL_WAKING },
-	{ "sched_wakeup", "sched", WL_WAKEUP },
-	{ "sched_wakeup_new", "sched", WL_WAKEUP_NEW },
-	{ "sched_migrate_task", "sched", WL_MIGRATE },
-	{ "sched_process_fork", "sched", WL_FORK },
-	{ "sched_process_exec", "sched", WL_RENAME },
-	{ "sched_pi_setprio", "sched", WL_SET_PRIO },
-	{ "sched_stat_sleep", "sched", WL_SLEEP_STAT },
-	{ "sched_stat_blocked", "sched", WL_SLEEP_STAT },
-	{ "sched_stat_iowait", "sched", WL_SLEEP_STAT },
-	{ "sched_*", "sched", WL_OTHER },
-	{ "task_newtask", "task", WL_FORK },
-	{ "task_rename", "task", WL_RENAME },
-	{ "irq_handler_entry", "irq", WL_IRQ_ENTRY },
-	{ "irq_handler_exit", "irq", WL_IRQ_EXIT },
-	{ "softirq_entry", "irq", WL_SOFTIRQ_ENTRY },
-	{ "softirq_exit", "irq", WL_SOFTIRQ_EXIT },
-	{ "softirq_raise", "irq", WL_OTHER },
-	{ "tasklet_entry", "irq", WL_CALLBACK_ENTRY },
-	{ "tasklet_exit", "irq", WL_CALLBACK_EXIT },
-	VECTOR("local_timer"),
-	VECTOR("reschedule"),
-	VECTOR("call_function"),
-	VECTOR("call_function_single"),
-	VECTOR("irq_work"),
-	VECTOR("x86_platform_ipi"),
-	VECTOR("*_apic"),
-	{ "vector_*", "irq_vectors", WL_OTHER },
-	{ "ipi_entry", "ipi", WL_IRQ_ENTRY },
-	{ "ipi_exit", "ipi", WL_IRQ_EXIT },
-	{ "ipi_*", "ipi", WL_OTHER },
-	{ "nmi_handler", "nmi", WL_NMI },
-	{ "hrtimer_start", "timer", WL_TIMER_START },
-	{ "hrtimer_expire_entry", "timer", WL_TIMER_ENTRY },
-	{ "hrtimer_expire_exit", "timer", WL_TIMER_EXIT },
-	{ "timer_expire_entry", "timer", WL_CALLBACK_ENTRY },
-	{ "timer_expire_exit", "timer", WL_CALLBACK_EXIT },
-	{ "hrtimer_*", "timer", WL_OTHER },
-	{ "itimer_*", "timer", WL_OTHER },
-	{ "timer_*", "timer", WL_OTHER },
-	{ "tick_stop", "timer", WL_OTHER },
-	{ "cpu_idle", "power", WL_IDLE },
-	{ "cpu_idle_miss", "power", WL_OTHER },
-	{ "cpu_frequency*", "power", WL_OTHER },
-	{ "clock_*", "power", WL_OTHER },
-	{ "suspend_resume", "power", WL_OTHER },
-	{ "irq_disable", "preemptirq", WL_IRQS_OFF },
-	{ "irq_enable", "preemptirq", WL_IRQS_ON },
-	{ "preempt_*able", "preemptirq", WL_OTHER },
-	{ "sys_enter_futex*", "syscalls", WL_FUTEX_ENTRY },
-	{ "sys_exit_futex*", "syscalls", WL_FUTEX_EXIT },
-	{ "sys_enter_*", "syscalls", WL_OTHER },
-	{ "sys_exit_*", "syscalls", WL_OTHER },
-	{ "sys_enter", "raw_syscalls", WL_OTHER },
-	{ "sys_exit", "raw_syscalls", WL_OTHER },
-	{ "workqueue_*", "workqueue", WL_OTHER },
-	{ "signal_*", "signal", WL_OTHER },
-	{ "block_*", "block", WL_OTHER },
-	{ "binder_*", "binder", WL_OTHER },
-	{ "rcu_*", "rcu", WL_OTHER },
-	{ "contention_*", "lock", WL_OTHER },
-	{ "page_fault_*", "exceptions", WL_OTHER },
-	{ "*", "unknown", WL_OTHER },
+	{ "function_call", "function" },
+	{ "funcgraph_exit", "ftrace" },
+	{ "kernel_stack", "ftrace" },
+	{ "user_stack", "ftrace" },
+	{ "print", "ftrace" },
+	{ "bprint", "ftrace" },
+	{ "bputs", "ftrace" },
+	{ "sched_*", "sched" },
+	{ "task_newtask", "task" },
+	{ "task_rename", "task" },
+	{ "irq_handler_*", "irq" },
+	{ "softirq_*", "irq" },
+	{ "tasklet_*", "irq" },
+	{ "local_timer_e*", "irq_vectors" },
+	{ "reschedule_e*", "irq_vectors" },
+	{ "call_function_*", "irq_vectors" },
+	{ "irq_work_e*", "irq_vectors" },
+	{ "x86_platform_ipi_e*", "irq_vectors" },
+	{ "*_apic_e*", "irq_vectors" },
+	{ "vector_*", "irq_vectors" },
+	{ "ipi_*", "ipi" },
+	{ "nmi_handler", "nmi" },
+	{ "hrtimer_*", "timer" },
+	{ "itimer_*", "timer" },
+	{ "timer_*", "timer" },
+	{ "tick_stop", "timer" },
+	{ "cpu_idle*", "power" },
+	{ "cpu_frequency*", "power" },
+	{ "clock_*", "power" },
+	{ "suspend_resume", "power" },
+	{ "irq_*able", "preemptirq" },
+	{ "preempt_*able", "preemptirq" },
+	{ "sys_enter_*", "syscalls" },
+	{ "sys_exit_*", "syscalls" },
+	{ "sys_enter", "raw_syscalls" },
+	{ "sys_exit", "raw_syscalls" },
+	{ "workqueue_*", "workqueue" },
+	{ "signal_*", "signal" },
+	{ "block_*", "block" },
+	{ "binder_*", "binder" },
+	{ "rcu_*", "rcu" },
+	{ "contention_*", "lock" },
+	{ "page_fault_*", "exceptions" },
+	{ "*", "unknown" },
 };
 
 /* Names that stand for another. */
@@ -98,8 +65,7 @@ static const char *usual_name(const char *name)
 	return strcmp(name, "tracing_mark_write") ? name : "print";
 }
 
-static struct wl_text_type *add_type(struct wl_text_types *types, const char *full_name,
-				     enum wl_kind kind)
+static struct wl_text_type *add_type(struct wl_text_types *types, const char *full_name)
 {
 	struct wl_text_type *type = wl_arena_zalloc(&types->arena, sizeof(*type));
 	struct span vector = span_of(full_name);
@@ -107,7 +73,7 @@ static struct wl_text_type *add_type(struct wl_text_types *types, const char *fu
 	if (!type || wl_map_put(&types->by_name, (uintptr_t)full_name, type))
 		return NULL;
 	type->name = full_name;
-	type->kind = kind;
+	type->kind = wl_kind_of(full_name);
 	if (!take(&vector, "irq_vectors:") || !(drop(&vector, "_entry") || drop(&vector, "_exit")))
 		return type;
 	type->vector = wl_intern(types->strings, vector.at, span_length(vector));
@@ -122,22 +88,18 @@ static struct wl_text_type *classify(struct wl_text_types *types, const char *sp
 	const struct row *row = rows;
 	struct wl_text_type *type;
 	const char *full_name;
-	enum wl_kind kind;
 
 	while (fnmatch(row->glob, name, 0))
 		row++;
-	snprintf(text, sizeof(text), "%s:%s", row->system, name);
-	kind = row->kind;
-	/* A probe may have any name, in a system of its own. */
-	if (colon && strcmp(text, spelling) != 0 && !wl_starts_with(spelling, "ftrace:")) {
+	if (colon && !wl_starts_with(spelling, "ftrace:"))
 		snprintf(text, sizeof(text), "%s", spelling);
-		kind = WL_OTHER;
-	}
+	else
+		snprintf(text, sizeof(text), "%s:%s", row->system, name);
 	full_name = wl_intern_string(types->strings, text);
 	if (!full_name)
 		return NULL;
 	type = wl_map_get(&types->by_name, (uintptr_t)full_name);
-	return type ? type : add_type(types, full_name, kind);
+	return type ? type : add_type(types, full_name);
 }
 
 struct wl_text_type *wl_text_type(struct wl_text_types *types, struct span spelling)

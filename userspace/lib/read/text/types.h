@@ -14,7 +14,7 @@ struct wl_text_type {
 	const char *name;   /* "sched:sched_switch" */
 	const char *vector; /* "local_timer" for irq_vectors:local_timer_entry, else NULL */
 	enum wl_kind kind;
-	const char *origin; /* where a text has it twice over: see wl_record.origin */
+	const char *origin; /* where a text has it twice over: see wl_text_record.origin */
 };
 
 /* Zeroed memory but for @strings is an empty table. */
