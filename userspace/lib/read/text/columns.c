@@ -193,7 +193,7 @@ static bool parse_graph(struct span line, struct wl_columns *columns)
 	return true;
 }
 
-enum wl_layout wl_columns_parse(struct span line, struct wl_columns *columns)
+enum wl_text_layout wl_columns_parse(struct span line, struct wl_columns *columns)
 {
 	struct span rest = { line.at, line.at + WL_MIN(span_length(line), MAX_COLUMNS_CHARS) };
 

@@ -6,7 +6,7 @@
 #include "model/event.h"
 #include "read/text/span.h"
 
-enum wl_layout {
+enum wl_text_layout {
 	WL_LAYOUT_NONE,
 	WL_LAYOUT_FTRACE,  /* sh-7 [000] d..2. 1.000000: */
 	WL_LAYOUT_LATENCY, /* sh-7 0d..2. 41us+: */
@@ -17,7 +17,7 @@ enum wl_layout {
 };
 
 struct wl_columns {
-	enum wl_layout layout;
+	enum wl_text_layout layout;
 	uint64_t ts_ns;
 	int cpu;
 	int tid; /* function_graph may give none */
@@ -29,7 +29,7 @@ struct wl_columns {
 };
 
 /* Returns @columns->layout. */
-enum wl_layout wl_columns_parse(struct span line, struct wl_columns *columns);
+enum wl_text_layout wl_columns_parse(struct span line, struct wl_columns *columns);
 
 /* Reads function_graph's "0)  sh-7  =>  cat-8" into @from and @to. */
 bool wl_columns_parse_switch(struct span line, struct wl_columns *from, struct wl_columns *to);

@@ -106,7 +106,7 @@ static int read_frames(struct wl_text_record *record, struct wl_lines *lines,
 static void parse(struct wl_text_record *record, struct wl_text_types *types)
 {
 	const struct wl_columns *columns = &record->columns;
-	enum wl_layout layout = wl_columns_parse(record->line.text, &record->columns);
+	enum wl_text_layout layout = wl_columns_parse(record->line.text, &record->columns);
 
 	record->class = WL_TEXT_NO_COLUMNS;
 	if (layout == WL_LAYOUT_NONE || layout == WL_LAYOUT_TICKS || layout == WL_LAYOUT_UNTIMED)
