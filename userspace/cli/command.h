@@ -22,5 +22,9 @@ struct command {
 
 extern const struct command command_explain;
 extern const struct command command_latency;
+extern const struct command command_record;
+
+/* whylate [record options] -- COMMAND. argv[0] is the program's name. */
+int record_and_explain(int argc, char **argv);
 
 #endif

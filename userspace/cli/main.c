@@ -9,6 +9,7 @@
 #include "terminal.h"
 
 static const struct command *const commands[] = {
+	&command_record,
 	NULL,
 };
 
@@ -63,6 +64,8 @@ static int run(int argc, char **argv)
 		puts("whylate " WHYLATE_VERSION);
 		return EXIT_DONE;
 	}
+	if (argv[1][0] == '-')
+		return record_and_explain(argc, argv);
 	return run_named(argc - 1, argv + 1);
 }
 

@@ -45,8 +45,4 @@ char *wl_event_read(const struct wl_instance *instance, const char *event, const
 int wl_event_write(const struct wl_instance *instance, const char *event, const char *file,
 		   struct wl_error *error, const char *format, ...) WL_PRINTF(5, 6);
 
-/* Removes the histograms on @event whose text holds @word. Returns how many went. */
-int wl_event_remove_histograms(const struct wl_instance *instance, const char *event,
-			       const char *word);
-
 #endif

@@ -33,7 +33,7 @@ struct wl_session {
 	struct wl_notes warnings;
 };
 
-/* Sets up everything but the calls, with tracing off. wl_session_close() follows either way. */
+/* Sets up everything, with tracing off. wl_session_close() follows either way. */
 int wl_session_open(struct wl_session *session, const struct wl_session_options *options,
 		    struct wl_error *error);
 int wl_session_start(struct wl_session *session, struct wl_error *error);

@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#include "capture/names.h"
+
+#include <glob.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "capture/facts.h"
+
+static char *collect(void (*print)(FILE *out))
+{
+	char *text = NULL;
+	size_t size;
+	FILE *out = open_memstream(&text, &size);
+
+	if (!out)
+		return NULL;
+	print(out);
+	if (!fclose(out))
+		return text;
+	free(text);
+	return NULL;
+}
+
+/* Data, the padding before each function, and addresses that kptr_restrict hid are of no use. */
+static bool is_function(const char *line)
+{
+	const char *type = strchr(line, ' ');
+
+	return type && type[1] && strchr("tTwW", type[1]) && line + strspn(line, "0") != type &&
+	       strncmp(type + 2, " __pfx_", strlen(" __pfx_")) != 0;
+}
+
+static void print_functions(FILE *out)
+{
+	FILE *in = fopen("/proc/kallsyms", "re");
+	char line[1024];
+
+	if (!in)
+		return;
+	while (fgets(line, sizeof(line), in))
+		if (is_function(line))
+			fputs(line, out);
+	fclose(in);
+}
+
+char *wl_function_names(void)
+{
+	return collect(print_functions);
+}
+
+void wl_for_each_thread(void (*visit)(int tid, const char *comm, void *context), void *context)
+{
+	glob_t found;
+
+	if (glob("/proc/[0-9]*/task/[0-9]*", GLOB_NOSORT, NULL, &found))
+		return;
+	for (size_t i = 0; i < found.gl_pathc; i++) {
+		char path[64], comm[WL_COMM_SIZE];
+
+		snprintf(path, sizeof(path), "%s/comm", found.gl_pathv[i]);
+		if (wl_read_line(path, comm, sizeof(comm)))
+			visit((int)strtol(strrchr(found.gl_pathv[i], '/') + 1, NULL, 10), comm,
+			      context);
+	}
+	globfree(&found);
+}
+
+static void print_task(int tid, const char *comm, void *out)
+{
+	if (comm[0])
+		fprintf(out, "%d %.15s\n", tid, comm);
+}
+
+/*
+ * The kernel's own table is shared with other tracers, is small, and costs time at each switch.
+ * A task that has gone is named by its scheduler events. The ids of /proc are those of the trace
+ * only in the initial pid namespace, which alone shows kthreadd.
+ */
+static void print_tasks(FILE *out)
+{
+	char comm[WL_COMM_SIZE];
+
+	if (wl_read_line("/proc/2/comm", comm, sizeof(comm)) && !strcmp(comm, "kthreadd"))
+		wl_for_each_thread(print_task, out);
+}
+
+char *wl_task_names(void)
+{
+	return collect(print_tasks);
+}

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The names of the running kernel's functions and tasks. */
+#ifndef WL_CAPTURE_NAMES_H
+#define WL_CAPTURE_NAMES_H
+
+#include "base/util.h"
+
+/* These give text to free(), or NULL: the code in /proc/kallsyms, and "TID NAME" lines. */
+char *wl_function_names(void);
+char *wl_task_names(void);
+
+/* Calls @visit for each thread that /proc shows. */
+void wl_for_each_thread(void (*visit)(int tid, const char *comm, void *context), void *context);
+
+#endif
