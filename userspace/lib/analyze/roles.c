@@ -51,6 +51,11 @@ static const struct {
 	{ WL_ROLE_ENABLES_IRQS,
 	  "_raw_spin_unlock_irq* _raw_read_unlock_irq* _raw_write_unlock_irq* "
 	  "finish_task_switch" },
+	{ WL_ROLE_TRACEPOINT, "trace_event_raw_event_* perf_trace_* __traceiter_* "
+			      "trace_event_buffer_commit event_triggers_* stacktrace_trigger" },
+	{ WL_ROLE_TIMER_LOOP, "__hrtimer_run_queues __run_hrtimer call_timer_fn" },
+	{ WL_ROLE_WAKEUP, "try_to_wake_up wake_up_* ttwu_* __wake_up*" },
+	{ WL_ROLE_QUEUED_WAKEUP, "sched_ttwu_pending" },
 	{ WL_ROLE_THROTTLE, "throttle_cfs_rq" },
 	{ WL_ROLE_UNTHROTTLE, "unthrottle_cfs_rq sched_cfs_period_timer" },
 	{ WL_ROLE_LEAF,

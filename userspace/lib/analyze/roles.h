@@ -21,6 +21,10 @@ enum wl_role {
 	WL_ROLE_UNTHROTTLE = 1 << 12,
 	WL_ROLE_LEAF =
 		1 << 13, /* a delay loop or clock read: its caller decides to spend the time */
+	WL_ROLE_TRACEPOINT = 1 << 20, /* on a stack, it and all that it called are the tracer's */
+	WL_ROLE_TIMER_LOOP = 1 << 21, /* calls timers' callbacks */
+	WL_ROLE_WAKEUP = 1 << 22,
+	WL_ROLE_QUEUED_WAKEUP = 1 << 23, /* finishes a wake-up that another CPU began */
 };
 
 /* There is one per name, so pointers can be compared. */
