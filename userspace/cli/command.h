@@ -23,6 +23,7 @@ struct command {
 extern const struct command command_explain;
 extern const struct command command_latency;
 extern const struct command command_record;
+extern const struct command command_sleep;
 
 /* whylate [record options] -- COMMAND. argv[0] is the program's name. */
 int record_and_explain(int argc, char **argv);
