@@ -41,26 +41,33 @@ bool wl_page_open(struct wl_page *page, const void *data, size_t size, struct wl
 #define WL_PAGE_DELTA_BITS 27
 #define WL_PAGE_MAX_SHORT_TYPE 28
 
-int wl_page_next_slow(struct wl_page *page);
-
-/* Returns 1 with the next record, 0 at the page's end, or -1 if the rest of it is damaged. */
-static inline int wl_page_next(struct wl_page *page)
+/* The usual case of wl_page_next(). For any other it returns false and changes nothing. */
+static inline bool wl_page_next_short(struct wl_page *page)
 {
 	size_t left = page->end - page->next;
 	uint32_t header, size;
 
 	if (unlikely(left < 4 || page->big_endian))
-		return wl_page_next_slow(page);
+		return false;
 	header = wl_load(page->next, 4, WL_HOST_BIG_ENDIAN);
 	size = 4 * (header & ((1 << WL_PAGE_TYPE_BITS) - 1));
 	if (unlikely(size < WL_RECORD_MIN_BYTES || size > 4 * WL_PAGE_MAX_SHORT_TYPE ||
 		     size + 4 > left))
-		return wl_page_next_slow(page);
+		return false;
 	page->ts += header >> WL_PAGE_TYPE_BITS;
 	page->record = page->next + 4;
 	page->size = size;
 	page->next += 4 + size;
-	return 1;
+	return true;
+}
+
+/* wl_page_next() for every case. */
+int wl_page_next_slow(struct wl_page *page);
+
+/* Returns 1 with the next record, 0 at the page's end, or -1 if the rest of it is damaged. */
+static inline int wl_page_next(struct wl_page *page)
+{
+	return wl_page_next_short(page) ? 1 : wl_page_next_slow(page);
 }
 
 #endif
