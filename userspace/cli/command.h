@@ -22,6 +22,7 @@ struct command {
 
 extern const struct command command_explain;
 extern const struct command command_latency;
+extern const struct command command_stream;
 extern const struct command command_record;
 extern const struct command command_sleep;
 

@@ -11,6 +11,7 @@
 static const struct command *const commands[] = {
 	&command_record,
 	&command_sleep,
+	&command_stream,
 	NULL,
 };
 

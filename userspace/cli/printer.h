@@ -13,6 +13,9 @@ struct printer_options {
 	struct words events; /* globs of "system:name", or of the name alone */
 };
 
+/* Whether --event selects events of this name. */
+bool printer_wants_name(const struct printer_options *options, const char *name);
+
 struct printer;
 
 /* All three outlive it. Fields come from @trace's source. NULL when out of memory. */
@@ -28,6 +31,8 @@ int printer_event(const struct wl_event *event, void *context);
 
 /* Writes out what is buffered. Returns 0, or 1 once standard output has failed. */
 int printer_flush(struct printer *printer);
+/* Warns, through the trace, of globs that matched nothing and of missing symbols. */
+void printer_add_warnings(const struct printer *printer);
 void printer_free(struct printer *printer);
 
 #endif

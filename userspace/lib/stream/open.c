@@ -11,6 +11,8 @@
 /* Text comes last: it has no magic number. */
 static const struct wl_format *const formats[] = {
 	&wl_tracedat_format,
+	&wl_perfdata_format,
+	&wl_text_format,
 };
 
 static int open_format(struct wl_trace *trace, const struct wl_input *input,
