@@ -34,7 +34,7 @@ static int fail_spool(const struct wl_input *input, struct wl_error *error)
 		       input->name, spool_directory(), strerror(code));
 }
 
-int wl_spool_open(struct wl_input *spool, struct wl_error *error)
+int wl_input_spool(struct wl_input *spool, struct wl_error *error)
 {
 	char *path;
 	int result = 0;
@@ -98,7 +98,7 @@ static int respool(struct wl_input *input, bool packed, struct wl_notes *damage,
 		   struct wl_error *error)
 {
 	struct wl_input spool = { .name = input->name };
-	int result = wl_spool_open(&spool, error);
+	int result = wl_input_spool(&spool, error);
 
 	if (result)
 		return result;

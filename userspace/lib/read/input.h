@@ -20,7 +20,7 @@ int wl_input_open(struct wl_input *input, const char *path, struct wl_notes *dam
 void wl_input_close(struct wl_input *input);
 
 /* Gives @spool, which has only a name, an unlinked temporary file. */
-int wl_spool_open(struct wl_input *spool, struct wl_error *error);
+int wl_input_spool(struct wl_input *spool, struct wl_error *error);
 /* @context is the spool. */
 int wl_spool_append(void *context, const void *data, size_t size, struct wl_error *error);
 

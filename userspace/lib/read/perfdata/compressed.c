@@ -41,7 +41,7 @@ int wl_perf_unpack(struct wl_perf_unpacker *unpacker, const struct wl_perf_recor
 	if (body.overrun)
 		return -EBADMSG;
 	if (!unpacker->stream) {
-		int ret = wl_spool_open(spool, error);
+		int ret = wl_input_spool(spool, error);
 
 		if (ret)
 			return ret;
