@@ -11,7 +11,7 @@
 #include <zstd.h>
 
 /* A reader holds a chunk for each CPU. */
-#define CHUNK_BYTES (128 << 10)
+#define CHUNK_BYTES (64 << 10)
 #define ZSTD_LEVEL 1
 #define SECTION_HEADER_BYTES 16
 #define SECTION_COMPRESSED 1
