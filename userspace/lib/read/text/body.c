@@ -46,11 +46,14 @@ static bool set_call(struct wl_text_record *record, struct wl_text_types *types,
 /* "vfs_read <-ksys_read", or "vfs_read" alone. Either may have an offset, module and address. */
 static bool parse_call(struct wl_text_record *record, struct wl_text_types *types, struct span text)
 {
-	struct span function, rest = text;
+	struct span function, rest = text, name = take_while(&rest, is_symbol);
 
-	if (span_empty(take_while(&rest, is_symbol)))
+	if (span_empty(name))
 		return false;
 	if (take_until(&text, " <-", &function)) {
+		/* The func-args option adds the arguments. */
+		if (span_starts(rest, "("))
+			function = name;
 		take(&text, "- ");
 		return !span_empty(text) && set_call(record, types, function, text);
 	}
@@ -280,6 +283,7 @@ void wl_text_parse_body(struct wl_text_record *record, struct wl_text_types *typ
 	struct span text = record->columns.body;
 
 	record->body = text;
+	record->type = NULL;
 	record->split = false;
 	record->fields.count = 0;
 	record->leaf_ns = WL_UNKNOWN;

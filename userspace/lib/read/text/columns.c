@@ -175,13 +175,11 @@ static bool take_graph_time(struct span *line, struct wl_columns *columns)
 static bool parse_graph(struct span line, struct wl_columns *columns)
 {
 	struct span rest, column;
-	bool timed;
 
 	*columns = (struct wl_columns){ .tid = WL_NO_TID };
-	timed = take_graph_time(&line, columns);
-	if (!take_graph_cpu(&line, columns) || (!timed && !span_find(line, " |  ")))
+	if (!take_graph_time(&line, columns) || !take_graph_cpu(&line, columns))
 		return false;
-	columns->layout = timed ? WL_LAYOUT_GRAPH : WL_LAYOUT_UNTIMED;
+	columns->layout = WL_LAYOUT_GRAPH;
 	rest = line;
 	if (take_until(&rest, " | ", &column) && !span_find(column, "/*") &&
 	    parse_graph_task(column, columns))
@@ -208,7 +206,9 @@ enum wl_text_layout wl_columns_parse(struct span line, struct wl_columns *column
 		}
 	}
 	columns->layout = WL_LAYOUT_NONE;
-	return WL_LAYOUT_NONE;
+	if (take_graph_cpu(&line, columns) && span_find(line, " |  "))
+		columns->layout = WL_LAYOUT_UNTIMED;
+	return columns->layout;
 }
 
 bool wl_columns_parse_switch(struct span line, struct wl_columns *from, struct wl_columns *to)

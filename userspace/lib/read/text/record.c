@@ -132,11 +132,19 @@ static void parse(struct wl_text_record *record, struct wl_text_types *types)
 	wl_text_parse_body(record, types);
 }
 
+/* A wake-up makes sense without its last field, which a mailer may have moved to the next line. */
+static bool lacks_target(const struct wl_text_record *record)
+{
+	return record->class == WL_TEXT_EVENT && record->event.kind >= WL_WAKING &&
+	       record->event.kind <= WL_MIGRATE && record->event.wakeup.target_cpu < 0;
+}
+
 /* Adds the following lines to a broken one until it makes sense. */
 static int mend(struct wl_text_record *record, struct wl_lines *lines, struct wl_text_types *types,
 		struct wl_error *error)
 {
-	while (record->class == WL_TEXT_BROKEN && record->line_count < MAX_PIECES) {
+	while ((record->class == WL_TEXT_BROKEN || lacks_target(record)) &&
+	       record->line_count < MAX_PIECES) {
 		size_t length = span_length(record->line.text);
 		struct wl_line piece;
 		int ret = next_piece(lines, &piece, error);

@@ -25,7 +25,7 @@ struct wl_text_record {
 	struct wl_line line; /* the first */
 	unsigned int line_count;
 	struct wl_columns columns;
-	struct wl_text_type *type;
+	struct wl_text_type *type; /* a broken record has one if it names its event */
 	const char *origin; /* one of the above, or an instance's name; compared as a pointer */
 	struct span body;   /* what follows the event's name */
 	bool split;	    /* @body has been taken apart into @fields */

@@ -236,7 +236,7 @@ static void note_unreadable(struct surveyor *s, const struct wl_text_record *rec
 {
 	struct span text = record->line.text;
 	bool binary = is_binary(&record->line);
-	bool was_event = binary || record->class == WL_TEXT_BROKEN ||
+	bool was_event = binary || (record->class == WL_TEXT_BROKEN && record->type) ||
 			 span_find(text, "sched_switch:") || span_find(text, "next_pid=") ||
 			 span_find(text, "target_cpu=");
 
