@@ -20,6 +20,8 @@ struct command {
 	int (*run)(int argc, char **argv);
 };
 
+extern const struct command command_check;
+extern const struct command command_count;
 extern const struct command command_explain;
 extern const struct command command_latency;
 extern const struct command command_stream;

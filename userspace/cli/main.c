@@ -9,10 +9,7 @@
 #include "terminal.h"
 
 static const struct command *const commands[] = {
-	&command_record,
-	&command_sleep,
-	&command_stream,
-	NULL,
+	&command_record, &command_sleep, &command_stream, &command_count, &command_check, NULL,
 };
 
 static void print_help(FILE *out)

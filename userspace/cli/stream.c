@@ -5,6 +5,7 @@
 #include "event_line.h"
 #include "input.h"
 #include "printer.h"
+#include "stream_live.h"
 #include "terminal.h"
 
 #define NAMING_KINDS (WL_KIND(WL_SWITCH) | WL_KIND(WL_FORK) | WL_KIND(WL_RENAME))
@@ -70,6 +71,7 @@ static int stream_files(struct stream *stream)
 static int run_stream(int argc, char **argv)
 {
 	struct stream stream = { .options.to_ns = WL_UNKNOWN };
+	struct live_options live = LIVE_DEFAULTS;
 	struct printer_options *chosen = &stream.options;
 	const struct option_spec options[] = {
 		OPTION("from", OPTION_SECONDS, &chosen->from_ns, "SECONDS",
@@ -80,6 +82,7 @@ static int run_stream(int argc, char **argv)
 		OPTION("event", OPTION_WORDS, &chosen->events, "GLOB",
 		       "only these events, such as 'sched:*' or sched_switch; may repeat"),
 		INPUT_OPTIONS(&stream.input),
+		LIVE_OPTIONS(&live),
 		JSON_OPTION(&chosen->json),
 		{ 0 },
 	};
@@ -87,19 +90,26 @@ static int run_stream(int argc, char **argv)
 	parse_options(&command_stream, options, argc, argv, &stream.input.files);
 	if (chosen->from_ns > chosen->to_ns)
 		return fail("--from is later than --to; swap them");
+	if (live.wanted)
+		return stream_live(&live, chosen, &stream.input);
+	if (live_options_given(&live))
+		return fail("--detail, --functions, --duration and --buffer go with --live");
 	return stream_files(&stream);
 }
 
 const struct command command_stream = {
 	.name = "stream",
 	.summary = "print every call and event in time order",
-	.operands = "[FILE...]",
+	.operands = "[FILE... | --live [-- COMMAND...]]",
 	.description =
 		"Prints the events of all CPUs in one time order, a line each: the time, the CPU,\n"
 		"the running task, its flags (d: interrupts off; N: reschedule due; h, s, z: in a\n"
 		"hardirq, softirq or NMI; the preempt count), the event and its fields.\n"
-		"Gaps where events were lost are shown whatever --task and --event select.\n",
+		"Gaps where events were lost are shown whatever --task and --event select.\n"
+		"With --live, which needs root, the events are this machine's as they happen, until\n"
+		"COMMAND ends, --duration is over or Ctrl-C.\n",
 	.examples = "  whylate stream whylate.dat --from 2.700688 --to 2.706217 --cpu 0\n"
-		    "  whylate stream perf.data --event 'sched:*' --task audio --json\n",
+		    "  whylate stream perf.data --event 'sched:*' --task audio --json\n"
+		    "  sudo whylate stream --live --functions 'vfs_*' -- cat /proc/uptime\n",
 	.run = run_stream,
 };

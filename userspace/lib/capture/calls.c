@@ -10,7 +10,6 @@
 
 #include "capture/events.h"
 
-#define CALL_EVENT "function/function_call"
 #define CALL_MECHANISM "function:function_call"
 /* A filter is written at once, and must fit a page. */
 #define MAX_GLOBS_LENGTH 3000
@@ -49,16 +48,16 @@ int wl_check_function_glob(const char *glob, struct wl_error *error)
 		       glob);
 }
 
-static int check_globs(const struct wl_session_options *options, struct wl_error *error)
+int wl_check_function_globs(const char *const *globs, size_t count, struct wl_error *error)
 {
 	size_t length = 0;
 
-	for (size_t i = 0; i < options->function_count; i++) {
-		int ret = wl_check_function_glob(options->functions[i], error);
+	for (size_t i = 0; i < count; i++) {
+		int ret = wl_check_function_glob(globs[i], error);
 
 		if (ret)
 			return ret;
-		length += strlen(options->functions[i]) + 1;
+		length += strlen(globs[i]) + 1;
 	}
 	if (length > MAX_GLOBS_LENGTH)
 		return wl_fail(error, E2BIG,
@@ -85,7 +84,7 @@ int wl_choose_calls(struct wl_session *session, struct wl_error *error)
 
 	if (session->options.detail == WL_DETAIL_EVENTS)
 		return 0;
-	if (!graph && wl_event_exists(&session->instance, CALL_EVENT))
+	if (!graph && wl_event_exists(&session->instance, WL_CALL_EVENT_PATH))
 		session->mechanism = CALL_MECHANISM;
 	else if (has_tracer(session, tracer))
 		session->mechanism = tracer;
@@ -93,10 +92,11 @@ int wl_choose_calls(struct wl_session *session, struct wl_error *error)
 		return wl_fail(error, ENOTSUP,
 			       "this kernel has no %s tracer for an instance; use --detail %s",
 			       tracer, graph ? "calls" : "events");
-	return check_globs(&session->options, error);
+	return wl_check_function_globs(session->options.functions, session->options.function_count,
+				       error);
 }
 
-static int fail_no_function(const char *glob, struct wl_error *error)
+int wl_fail_no_function(const char *glob, struct wl_error *error)
 {
 	return wl_fail(
 		error, ENOENT,
@@ -104,7 +104,7 @@ static int fail_no_function(const char *glob, struct wl_error *error)
 		glob, tracefs_tracing_dir());
 }
 
-static void print_globs(FILE *out, const char *const *globs, size_t count)
+void wl_print_function_filter(FILE *out, const char *const *globs, size_t count)
 {
 	fputs("ip.function ~ \"", out);
 	for (size_t i = 0; i < count; i++)
@@ -129,11 +129,12 @@ static char *event_filter(const struct wl_session *session)
 		fputs(") || common_flags & 0x18) && ", out);
 	}
 	if (session->options.function_count) {
-		print_globs(out, session->options.functions, session->options.function_count);
+		wl_print_function_filter(out, session->options.functions,
+					 session->options.function_count);
 		fputs(" && ", out);
 	}
 	fputs("!(", out);
-	print_globs(out, unwinder, ARRAY_SIZE(unwinder));
+	wl_print_function_filter(out, unwinder, ARRAY_SIZE(unwinder));
 	fputc(')', out);
 	if (!fclose(out))
 		return text;
@@ -141,27 +142,34 @@ static char *event_filter(const struct wl_session *session)
 	return NULL;
 }
 
+int wl_try_function_globs(const struct wl_instance *instance, const char *const *globs,
+			  size_t count, struct wl_error *error)
+{
+	for (size_t i = 0; i < count; i++) {
+		int ret = wl_event_write(instance, WL_CALL_EVENT_PATH, "filter", error,
+					 "ip.function ~ \"%s\"", globs[i]);
+
+		if (ret)
+			return ret == -EINVAL ? wl_fail_no_function(globs[i], error) : ret;
+	}
+	return 0;
+}
+
 static int enable_event(struct wl_session *session, struct wl_error *error)
 {
 	const struct wl_instance *instance = &session->instance;
 	char *filter;
-	int ret;
+	int ret = wl_try_function_globs(instance, session->options.functions,
+					session->options.function_count, error);
 
-	/* The kernel accepts a list if any of it matches, so a typing error needs its own try. */
-	for (size_t i = 0; i < session->options.function_count; i++) {
-		const char *glob = session->options.functions[i];
-
-		ret = wl_event_write(instance, CALL_EVENT, "filter", error, "ip.function ~ \"%s\"",
-				     glob);
-		if (ret)
-			return ret == -EINVAL ? fail_no_function(glob, error) : ret;
-	}
+	if (ret)
+		return ret;
 	filter = event_filter(session);
 	if (!filter)
 		return wl_fail_memory(error);
-	ret = wl_event_write(instance, CALL_EVENT, "filter", error, "%s", filter);
+	ret = wl_event_write(instance, WL_CALL_EVENT_PATH, "filter", error, "%s", filter);
 	free(filter);
-	return ret ? ret : wl_event_write(instance, CALL_EVENT, "enable", error, "1");
+	return ret ? ret : wl_event_write(instance, WL_CALL_EVENT_PATH, "enable", error, "1");
 }
 
 /* The file takes one word a write, and applies them all when it is closed. */
@@ -176,7 +184,7 @@ static int write_globs(struct wl_session *session, const char *file, const char 
 		if (dprintf(fd, "%s\n", globs[i]) >= 0)
 			continue;
 		if (must_match)
-			ret = fail_no_function(globs[i], error);
+			ret = wl_fail_no_function(globs[i], error);
 		/* A word that was refused stays in the kernel's parser, before the next. */
 		close(fd);
 		fd = wl_instance_open(&session->instance, file, O_WRONLY, error);
@@ -235,7 +243,7 @@ void wl_disable_calls(struct wl_session *session)
 	if (!session->mechanism)
 		return;
 	if (uses_event(session))
-		wl_event_write(&session->instance, CALL_EVENT, "enable", &ignored, "0");
+		wl_event_write(&session->instance, WL_CALL_EVENT_PATH, "enable", &ignored, "0");
 	else
 		tracefs_instance_file_write(session->instance.tracefs, "set_ftrace_filter",
 					    "schedule");

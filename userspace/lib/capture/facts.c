@@ -9,7 +9,6 @@
 #include <sys/utsname.h>
 
 #define RECORDING_VERSION "1"
-#define CLOCKSOURCE_FILE "/sys/devices/system/clocksource/clocksource0/current_clocksource"
 #define SYSLOG_ACTION_READ_ALL 3
 #define SYSLOG_ACTION_SIZE_BUFFER 10
 
@@ -116,7 +115,7 @@ static void add_machine(struct wl_facts *facts, int first_cpu)
 		wl_facts_add(facts, WL_FACT_KERNEL, "%s", system.release);
 	if (preemption)
 		wl_facts_add(facts, WL_FACT_PREEMPTION, "%s", preemption);
-	if (wl_read_line(CLOCKSOURCE_FILE, line, sizeof(line)))
+	if (wl_read_line(WL_CLOCKSOURCE_FILE, line, sizeof(line)))
 		wl_facts_add(facts, WL_FACT_CLOCKSOURCE, "%s", line);
 	snprintf(path, sizeof(path), "/sys/devices/system/cpu/cpu%d/cpufreq/scaling_governor",
 		 first_cpu);

@@ -8,6 +8,8 @@
 #include "capture/session.h"
 #include "model/trace.h"
 
+#define WL_CLOCKSOURCE_FILE "/sys/devices/system/clocksource/clocksource0/current_clocksource"
+
 /* Zeroed memory is an empty list. */
 struct wl_facts {
 	WL_VEC(struct wl_fact) list;

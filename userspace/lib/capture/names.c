@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "capture/facts.h"
 
@@ -67,6 +68,14 @@ void wl_for_each_thread(void (*visit)(int tid, const char *comm, void *context),
 	globfree(&found);
 }
 
+/* A kernel without pid namespaces has no such file. The inode is its PROC_PID_INIT_INO. */
+bool wl_in_initial_pid_namespace(void)
+{
+	struct stat status;
+
+	return stat("/proc/self/ns/pid", &status) || status.st_ino == 0xeffffffcU;
+}
+
 static void print_task(int tid, const char *comm, void *out)
 {
 	if (comm[0])
@@ -75,14 +84,11 @@ static void print_task(int tid, const char *comm, void *out)
 
 /*
  * The kernel's own table is shared with other tracers, is small, and costs time at each switch.
- * A task that has gone is named by its scheduler events. The ids of /proc are those of the trace
- * only in the initial pid namespace, which alone shows kthreadd.
+ * A task that has gone is named by its scheduler events.
  */
 static void print_tasks(FILE *out)
 {
-	char comm[WL_COMM_SIZE];
-
-	if (wl_read_line("/proc/2/comm", comm, sizeof(comm)) && !strcmp(comm, "kthreadd"))
+	if (wl_in_initial_pid_namespace())
 		wl_for_each_thread(print_task, out);
 }
 

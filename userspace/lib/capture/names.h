@@ -9,6 +9,9 @@
 char *wl_function_names(void);
 char *wl_task_names(void);
 
+/* Whether the ids in /proc are those of trace events. */
+bool wl_in_initial_pid_namespace(void);
+
 /* Calls @visit for each thread that /proc shows. */
 void wl_for_each_thread(void (*visit)(int tid, const char *comm, void *context), void *context);
 
