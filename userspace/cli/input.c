@@ -53,6 +53,8 @@ int input_open(struct input *input)
 	if (wl_trace_open(&options, &input->trace, &error))
 		return fail("%s", error.text);
 	input->trace->progress = show_progress;
+	if (wl_selection_resolve(&input->selection, input->trace, &error))
+		return fail("%s", error.text);
 	return EXIT_DONE;
 }
 

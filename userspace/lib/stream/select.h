@@ -7,7 +7,7 @@
 
 struct wl_task_pattern {
 	const char *text; /* a thread id, or else a name or glob */
-	int tid;	  /* WL_NO_TID for a name */
+	int tid;	  /* in the initial pid namespace; WL_NO_TID for a name */
 	bool matched;
 };
 
@@ -22,6 +22,17 @@ struct wl_selection {
 int wl_selection_add(struct wl_selection *selection, const char *text);
 /* Selects what the recording was made for, if it says. */
 int wl_selection_add_recorded(struct wl_selection *selection, const struct wl_trace *trace);
+
+/*
+ * For the patterns that a user gave, before any pass. A number is the id that the recorder saw,
+ * in a container or on the host; only if no task had that is it the other. Fails if that leaves
+ * a choice. Returns 0 or -errno.
+ */
+int wl_selection_resolve(struct wl_selection *selection, struct wl_trace *trace,
+			 struct wl_error *error);
+
+/* WL_NO_TID unless all of @text is a thread id. */
+int wl_parse_tid(const char *text);
 
 bool wl_selection_is_all(const struct wl_selection *selection);
 /* Also marks the patterns that match. */
