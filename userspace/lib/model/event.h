@@ -70,6 +70,9 @@ struct wl_user_frame {
 	const char *location; /* "file.c:12", or NULL */
 };
 
+/* The outermost frame of a user stack that could not be followed to its end. */
+#define WL_TRUNCATED_FRAME "[truncated]"
+
 /* Innermost first. */
 struct wl_user_stack {
 	const struct wl_user_frame *frames;

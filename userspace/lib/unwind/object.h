@@ -14,7 +14,7 @@
 struct wl_file_id {
 	uint8_t build_id[WL_BUILD_ID_SIZE]; /* padded with zeroes, as perf has it */
 	uint32_t device;
-	uint64_t inode; /* only good on the machine that mapped the file, and only for now */
+	uint64_t inode; /* used where there is no build id */
 };
 
 struct wl_object {

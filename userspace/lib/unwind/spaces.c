@@ -18,7 +18,6 @@ struct process {
 };
 
 struct mmap_record {
-	struct perf_event_header header;
 	int32_t pid, tid;
 	uint64_t start, length, offset;
 };
@@ -36,11 +35,6 @@ struct mmap2_record {
 		};
 	};
 	uint32_t protection, flags;
-};
-
-struct task_record {
-	struct perf_event_header header;
-	int32_t pid, parent_pid, tid, parent_tid;
 };
 
 static void free_process(struct process *process)
@@ -134,13 +128,28 @@ int wl_spaces_map(struct wl_spaces *spaces, int pid, const struct wl_mapping *ra
 	return 0;
 }
 
-static void find_recorded_file(struct wl_object *object)
+static bool is_unchanged_since(const char *path, struct timespec time)
+{
+	struct stat status;
+
+	return !stat(path, &status) &&
+	       (WL_ORDER(status.st_ctim.tv_sec, time.tv_sec) ?:
+			WL_ORDER(status.st_ctim.tv_nsec, time.tv_nsec)) <= 0;
+}
+
+/* By default perf notes no build id for a file that only call chains pass through. */
+static void find_recorded_file(const struct wl_spaces *spaces, struct wl_object *object)
 {
 	const uint8_t *id = object->id.build_id;
 	const char *home = getenv("HOME");
 	char path[PATH_MAX], hex[2 * WL_BUILD_ID_SIZE + 1];
 
-	if (!wl_file_id_has_build_id(&object->id) || wl_object_open(object, object->path) || !home)
+	if (!wl_file_id_has_build_id(&object->id)) {
+		if (is_unchanged_since(object->path, spaces->recorded_at))
+			wl_object_open(object, object->path);
+		return;
+	}
+	if (wl_object_open(object, object->path) || !home)
 		return;
 	for (size_t i = 0; i < WL_BUILD_ID_SIZE; i++)
 		sprintf(hex + 2 * i, "%02x", id[i]);
@@ -166,10 +175,10 @@ const struct wl_mapping *wl_spaces_find(struct wl_spaces *spaces, int pid, uint6
 			continue;
 		if (!object->elf && !mapping->searched && object->path[0] == '/' &&
 		    spaces->open_files < most_open_files()) {
-			if (spaces->find_file)
-				spaces->find_file(spaces->context, pid, mapping);
+			if (spaces->find_live_file)
+				spaces->find_live_file(pid, mapping);
 			else
-				find_recorded_file(object);
+				find_recorded_file(spaces, object);
 			spaces->open_files += object->elf != NULL;
 		}
 		mapping->searched = true;
@@ -178,7 +187,8 @@ const struct wl_mapping *wl_spaces_find(struct wl_spaces *spaces, int pid, uint6
 	return NULL;
 }
 
-static int on_mmap(struct wl_spaces *spaces, const char *bytes, size_t size, size_t fixed_size)
+static int on_mmap(struct wl_spaces *spaces, uint16_t misc, const char *bytes, size_t size,
+		   size_t fixed_size)
 {
 	struct mmap2_record record = { 0 };
 	const struct mmap_record *mmap = &record.mmap;
@@ -189,12 +199,12 @@ static int on_mmap(struct wl_spaces *spaces, const char *bytes, size_t size, siz
 	if (size <= fixed_size || !memchr(bytes + fixed_size, '\0', size - fixed_size))
 		return 0;
 	memcpy(&record, bytes, fixed_size);
-	if (mmap->pid <= 0 || mmap->header.misc & PERF_RECORD_MISC_MMAP_DATA)
+	if (misc & PERF_RECORD_MISC_MMAP_DATA)
 		return 0;
-	if (mmap->header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID) {
+	if (misc & PERF_RECORD_MISC_MMAP_BUILD_ID) {
 		memcpy(id.build_id, record.build_id,
 		       WL_MIN(record.build_id_size, WL_BUILD_ID_SIZE));
-	} else if (spaces->live) {
+	} else {
 		id.device = record.major << 20 | record.minor;
 		id.inode = record.inode;
 	}
@@ -203,7 +213,7 @@ static int on_mmap(struct wl_spaces *spaces, const char *bytes, size_t size, siz
 				     .offset = mmap->offset };
 	ret = wl_spaces_map(spaces, mmap->pid, &range, bytes + fixed_size, &id);
 	/* Now, in case the process or its file is soon gone; but leave room for files in use. */
-	if (!ret && spaces->live && spaces->open_files < most_open_files() / 2)
+	if (!ret && spaces->find_live_file && spaces->open_files < most_open_files() / 2)
 		wl_spaces_find(spaces, mmap->pid, mmap->start);
 	return ret;
 }
@@ -224,50 +234,50 @@ static int on_start(struct wl_spaces *spaces, int pid, const struct process *par
 	return wl_map_put(&process->threads, pid, process);
 }
 
-static int on_task(struct wl_spaces *spaces, const struct task_record *task)
+/* The first thread may end before the others. */
+static void on_exit_record(struct wl_spaces *spaces, const struct wl_task_record *task)
 {
 	struct process *process = wl_map_get(&spaces->processes, task->pid);
 
-	if (task->header.type == PERF_RECORD_EXIT) {
-		/* The first thread may end before the others. */
-		if (process && wl_map_remove(&process->threads, task->tid) &&
-		    !process->threads.count)
-			free_process(wl_map_remove(&spaces->processes, task->pid));
-		return 0;
-	}
-	/* perf makes up such a fork for each task that was there before it. */
-	if (task->header.misc & PERF_RECORD_MISC_FORK_EXEC)
-		return 0;
+	if (process && wl_map_remove(&process->threads, task->tid) && !process->threads.count)
+		free_process(wl_map_remove(&spaces->processes, task->pid));
+}
+
+static int on_fork(struct wl_spaces *spaces, const struct wl_task_record *task)
+{
+	struct process *parent = wl_map_get(&spaces->processes, task->parent_pid);
+
 	if (task->pid != task->parent_pid)
-		return on_start(spaces, task->pid,
-				wl_map_get(&spaces->processes, task->parent_pid));
-	if (process && process->threads.count)
-		return wl_map_put(&process->threads, task->tid, process);
+		return on_start(spaces, task->pid, parent);
+	if (parent && parent->threads.count)
+		return wl_map_put(&parent->threads, task->tid, parent);
 	return 0;
 }
 
-int wl_spaces_feed(struct wl_spaces *spaces, const void *record, size_t size)
+int wl_spaces_feed(struct wl_spaces *spaces, uint32_t type, uint16_t misc, const void *body,
+		   size_t size)
 {
-	struct task_record task;
+	struct wl_task_record task;
 
 	if (size < sizeof(task))
 		return 0;
 	/* All of these records begin with a process id. */
-	memcpy(&task, record, sizeof(task));
+	memcpy(&task, body, sizeof(task));
 	if (task.pid <= 0)
 		return 0;
-	switch (task.header.type) {
+	switch (type) {
 	case PERF_RECORD_MMAP:
-		return on_mmap(spaces, record, size, sizeof(struct mmap_record));
+		return on_mmap(spaces, misc, body, size, sizeof(struct mmap_record));
 	case PERF_RECORD_MMAP2:
-		return on_mmap(spaces, record, size, sizeof(struct mmap2_record));
+		return on_mmap(spaces, misc, body, size, sizeof(struct mmap2_record));
 	case PERF_RECORD_COMM:
-		if (task.header.misc & PERF_RECORD_MISC_COMM_EXEC)
-			return on_start(spaces, task.pid, NULL);
-		return 0;
+		return misc & PERF_RECORD_MISC_COMM_EXEC ? on_start(spaces, task.pid, NULL) : 0;
 	case PERF_RECORD_FORK:
+		/* perf makes up a fork with this mark for each task that was there before it. */
+		return misc & PERF_RECORD_MISC_FORK_EXEC ? 0 : on_fork(spaces, &task);
 	case PERF_RECORD_EXIT:
-		return on_task(spaces, &task);
+		on_exit_record(spaces, &task);
+		return 0;
 	default:
 		return 0;
 	}

@@ -14,15 +14,20 @@ struct wl_mapping {
 	bool searched; /* for the object's file, on behalf of this mapping */
 };
 
+/* The body of PERF_RECORD_FORK and PERF_RECORD_EXIT. */
+struct wl_task_record {
+	int32_t pid, parent_pid, tid, parent_tid;
+};
+
 /* Zeroed memory knows no process. */
 struct wl_spaces {
 	/*
-	 * Offers wl_object_open() the places where the file may be. Without it, they are the
-	 * object's path and perf's build-id cache.
+	 * For processes that run here and now: offers wl_object_open() the places where the file
+	 * may be. Without it, they are the object's path and perf's build-id cache.
 	 */
-	void (*find_file)(void *context, int pid, const struct wl_mapping *mapping);
-	void *context;
-	bool live; /* the processes run here and now, so inode numbers tell files apart */
+	void (*find_live_file)(int pid, const struct wl_mapping *mapping);
+	/* Without it, too, an inode number counts only for a file that is older than this. */
+	struct timespec recorded_at;
 
 	struct wl_map processes; /* by process id */
 	struct wl_map objects;	 /* by interned path and identity */
@@ -33,8 +38,10 @@ struct wl_spaces {
 
 /* The functions that return int give 0 or -ENOMEM. */
 
-/* Takes a record of this machine's byte order. Any but MMAP, MMAP2, COMM, FORK, EXIT is ignored. */
-int wl_spaces_feed(struct wl_spaces *spaces, const void *record, size_t size);
+/* Takes MMAP, MMAP2, COMM, FORK and EXIT records of this machine's byte order, and ignores others.
+ */
+int wl_spaces_feed(struct wl_spaces *spaces, uint32_t type, uint16_t misc, const void *body,
+		   size_t size);
 /* @range gives the start, the end and the offset. */
 int wl_spaces_map(struct wl_spaces *spaces, int pid, const struct wl_mapping *range,
 		  const char *path, const struct wl_file_id *id);

@@ -71,48 +71,40 @@ static uint64_t word_at(const void *words, size_t index)
 	return word;
 }
 
-/* After the ABI word, a dump has the registers of @mask in order. */
-static bool dumped_register(const void *dump, uint64_t mask, unsigned int number, uint64_t *value)
+static bool dumped_register(const struct wl_user_dump *dump, unsigned int number, uint64_t *value)
 {
-	if (!(mask >> number & 1))
-		return false;
-	*value = word_at(dump, 1 + __builtin_popcountll(mask & ((UINT64_C(1) << number) - 1)));
-	return true;
+	uint64_t bit = UINT64_C(1) << number;
+
+	if (dump->mask & bit)
+		*value = word_at(dump->registers, __builtin_popcountll(dump->mask & (bit - 1)));
+	return dump->mask & bit;
 }
 
-/* A kernel thread has no registers. A task without memory has no stack, and no valid size. */
-static bool read_dump(struct wl_frame_state *state, uint64_t mask, const void *dump, size_t size)
+static bool read_dump(struct wl_frame_state *state, const struct wl_user_dump *dump)
 {
 	const struct wl_arch *arch = state->arch;
-	size_t words = size / sizeof(uint64_t), size_index = 1 + __builtin_popcountll(mask);
-	uint64_t room;
 
-	if (words < size_index + 2 || word_at(dump, 0) != PERF_SAMPLE_REGS_ABI_64)
+	if (dump->abi != PERF_SAMPLE_REGS_ABI_64)
 		return false;
 	for (unsigned int i = 0; i < arch->registers; i++)
-		if (dumped_register(dump, mask, arch->perf_numbers ? arch->perf_numbers[i] : i,
+		if (dumped_register(dump, arch->perf_numbers ? arch->perf_numbers[i] : i,
 				    &state->registers[i]))
 			state->known |= UINT32_C(1) << i;
-	room = word_at(dump, size_index);
-	if (!room || room % sizeof(uint64_t) || room / sizeof(uint64_t) > words - size_index - 2)
-		return false;
 	state->stack_address = state->registers[arch->sp];
-	state->stack = (const uint8_t *)dump + (size_index + 1) * sizeof(uint64_t);
-	/* What lies past the valid size is old content of the ring, perhaps another task's. */
-	state->stack_size = WL_MIN(room, word_at(state->stack, room / sizeof(uint64_t)));
-	return state->known >> arch->sp & 1 &&
-	       dumped_register(dump, mask, arch->perf_ip, &state->pc);
+	state->stack = dump->stack;
+	state->stack_size = dump->stack_size;
+	return state->known >> arch->sp & 1 && dumped_register(dump, arch->perf_ip, &state->pc);
 }
 
-int wl_unwind_dump(struct wl_unwinder *unwinder, int pid, uint64_t mask, const void *dump,
-		   size_t size, const struct wl_user_path **path)
+int wl_unwind_dump(struct wl_unwinder *unwinder, int pid, const struct wl_user_dump *dump,
+		   const struct wl_user_path **path)
 {
 	struct wl_frame_state state = { .arch = unwinder->arch, .pc_is_exact = true };
 	enum wl_step step = WL_STEP_CALLER;
 	struct wl_user_path found;
 
 	*path = NULL;
-	if (!state.arch || !read_dump(&state, mask, dump, size))
+	if (!state.arch || !read_dump(&state, dump))
 		return 0;
 	found.depth = 0;
 	while (step == WL_STEP_CALLER) {

@@ -10,11 +10,17 @@
 #include "unwind/spaces.h"
 #include "unwind/step.h"
 
-/* The outermost frame of a stack that could not be followed to its end. */
-#define WL_TRUNCATED_FRAME "[truncated]"
-
 /* The places in files that a stack passes through. Equal paths are one pointer. */
 struct wl_user_path;
+
+/* A sample's PERF_SAMPLE_REGS_USER and PERF_SAMPLE_STACK_USER. */
+struct wl_user_dump {
+	uint64_t abi;
+	uint64_t mask;	       /* the event's sample_regs_user */
+	const void *registers; /* those of @mask, in order */
+	const void *stack;
+	uint64_t stack_size; /* only what the kernel filled */
+};
 
 /* Zeroed memory is an unwinder that knows no process and, until @arch is set, no dump. */
 struct wl_unwinder {
@@ -27,12 +33,8 @@ struct wl_unwinder {
 
 /* The functions that return int give 0 or -ENOMEM. A @path is NULL if there is no user stack. */
 
-/*
- * @dump is a sample from its PERF_SAMPLE_REGS_USER, which PERF_SAMPLE_STACK_USER follows, to its
- * end. @mask is the event's sample_regs_user.
- */
-int wl_unwind_dump(struct wl_unwinder *unwinder, int pid, uint64_t mask, const void *dump,
-		   size_t size, const struct wl_user_path **path);
+int wl_unwind_dump(struct wl_unwinder *unwinder, int pid, const struct wl_user_dump *dump,
+		   const struct wl_user_path **path);
 /* For the user part of a call chain, which the kernel found by frame pointers. */
 int wl_unwind_chain(struct wl_unwinder *unwinder, int pid, const void *ips, size_t count,
 		    const struct wl_user_path **path);

@@ -6,9 +6,12 @@
 
 #include "decode/tracing_data.h"
 #include "read/perfdata/file.h"
+#include "read/perfdata/user_stacks.h"
 
 enum feature {
+	FEATURE_BUILD_ID = 2,
 	FEATURE_OSRELEASE = 4,
+	FEATURE_ARCH = 6,
 	FEATURE_NRCPUS = 7,
 	FEATURE_EVENT_DESC = 12,
 	FEATURE_CLOCK_DATA = 29,
@@ -50,6 +53,14 @@ static int read_release(struct wl_perf_file *file, struct wl_reader *reader)
 	if (reader->failed || wl_trace_fact(file->trace, WL_FACT_KERNEL))
 		return 0;
 	return wl_trace_add_fact(file->trace, WL_FACT_KERNEL, release);
+}
+
+static void read_arch(struct wl_perf_file *file, struct wl_reader *reader)
+{
+	char machine[MAX_STRING_BYTES];
+
+	read_string(reader, machine);
+	file->unwinder.arch = wl_arch_find(machine);
 }
 
 static void read_cpus(struct wl_perf_file *file, struct wl_reader *reader)
@@ -116,6 +127,12 @@ int wl_perf_read_feature(struct wl_perf_file *file, uint64_t feature, uint64_t o
 		break;
 	case FEATURE_OSRELEASE:
 		ret = read_release(file, &reader);
+		break;
+	case FEATURE_BUILD_ID:
+		ret = wl_perf_read_build_ids(file, &reader);
+		break;
+	case FEATURE_ARCH:
+		read_arch(file, &reader);
 		break;
 	case FEATURE_NRCPUS:
 		read_cpus(file, &reader);

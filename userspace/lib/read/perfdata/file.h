@@ -16,6 +16,7 @@
 #include "read/perfdata/loss.h"
 #include "read/perfdata/sample.h"
 #include "read/perfdata/tasks.h"
+#include "unwind/unwinder.h"
 
 #define WL_PERF_MAX_RUNS (16 * 1024 * 1024)
 
@@ -44,12 +45,14 @@ struct wl_perf_file {
 	uint64_t samples;
 	struct wl_perf_loss loss;
 	struct wl_perf_tasks tasks;
+	struct wl_unwinder unwinder;
 };
 
 /* Whether a record takes part in the merge: the samples, and what changes their meaning. */
 static inline bool wl_perf_is_ordered(uint32_t type)
 {
-	return type == PERF_RECORD_SAMPLE || type == PERF_RECORD_COMM || type == PERF_RECORD_FORK;
+	return type == PERF_RECORD_SAMPLE || type == PERF_RECORD_COMM || type == PERF_RECORD_FORK ||
+	       type == PERF_RECORD_EXIT || type == PERF_RECORD_MMAP || type == PERF_RECORD_MMAP2;
 }
 
 /* header.c */

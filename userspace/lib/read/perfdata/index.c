@@ -8,6 +8,7 @@
 
 #include "read/perfdata/compressed.h"
 #include "read/perfdata/file.h"
+#include "read/perfdata/user_stacks.h"
 
 #define WINDOW_BYTES (128 * 1024)
 #define MAX_RUN_BYTES (UINT32_C(1) << 30)
@@ -178,6 +179,8 @@ static int on_record(struct scan *scan, const struct wl_perf_record *record)
 		return on_attr(scan->file, body);
 	case WL_PERF_RECORD_TRACING_DATA:
 		return on_tracing_data(scan, body);
+	case WL_PERF_RECORD_BUILD_ID:
+		return wl_perf_take_build_id(scan->file, record);
 	case WL_PERF_RECORD_FINISHED_ROUND:
 		wl_perf_loss_round(&scan->file->loss);
 		return 0;

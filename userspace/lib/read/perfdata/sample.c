@@ -196,7 +196,8 @@ static bool parse_sample(struct wl_cursor body, struct wl_perf_sample *sample)
 		sample->raw = take_array(&body, wl_cursor_u32(&body), 1);
 	if (type & PERF_SAMPLE_BRANCH_STACK)
 		skip_branches(&body, attr->branch_sample_type);
-	if (word_if(&body, type & PERF_SAMPLE_REGS_USER) != PERF_SAMPLE_REGS_ABI_NONE)
+	sample->user_abi = word_if(&body, type & PERF_SAMPLE_REGS_USER);
+	if (sample->user_abi != PERF_SAMPLE_REGS_ABI_NONE)
 		sample->user_regs = take_array(&body, field_bytes(attr->sample_regs_user), 1);
 	if (type & PERF_SAMPLE_STACK_USER)
 		parse_user_stack(&body, sample);

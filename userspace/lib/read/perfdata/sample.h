@@ -43,6 +43,7 @@ struct wl_perf_sample {
 	uint64_t ip, period;
 	struct wl_cursor chain; /* addresses of 8 bytes, and PERF_CONTEXT_* marks among them */
 	struct wl_cursor raw;
+	uint64_t user_abi;
 	struct wl_cursor user_regs;  /* those of @attr's sample_regs_user, 8 bytes each */
 	struct wl_cursor user_stack; /* only the part that the kernel filled */
 };

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "read/perfdata/twins.h"
+#include "read/perfdata/user_stacks.h"
 
 static struct wl_perf_source *perf_of(struct wl_source *source)
 {
@@ -36,6 +37,7 @@ static int start(struct wl_source *source, const struct wl_query *query,
 	check_symbols(&perf->file);
 	wl_perf_order_reset(&perf->order);
 	wl_perf_tasks_rewind(&perf->file.tasks);
+	wl_perf_user_rewind(&perf->file);
 	wl_map_free(&perf->woken);
 	perf->woken = (struct wl_map){ 0 };
 	perf->query = query;
@@ -133,7 +135,15 @@ static int make_event(struct wl_perf_source *perf, const struct wl_perf_sample *
 	if (sample->chain.left)
 		event->stack =
 			(struct wl_stack){ perf->ips, wl_perf_kernel_chain(sample, perf->ips) };
+	if (event->kind == WL_SWITCH && event->sched_switch.prev_state != 'R' &&
+	    kinds_wanted_at(perf, sample->ts_ns) & WL_KIND(WL_USER_STACK))
+		return wl_perf_user_stack(file, sample, &event->user_stack) ?: 1;
 	return 1;
+}
+
+static bool wants_user_stacks(const struct wl_query *query)
+{
+	return (query->kinds | query->kinds_in_ranges) & WL_KIND(WL_USER_STACK);
 }
 
 static int use_item(struct wl_perf_source *perf)
@@ -142,6 +152,9 @@ static int use_item(struct wl_perf_source *perf)
 
 	perf->item_is_used = true;
 	perf->source.bytes_done += WL_PERF_HEADER_BYTES + item->record.body.left;
+	if (item->record.type != PERF_RECORD_SAMPLE && wants_user_stacks(perf->query) &&
+	    wl_perf_user_record(&perf->file, &item->record))
+		return -ENOMEM;
 	if (item->record.type != PERF_RECORD_SAMPLE)
 		return wl_perf_tasks_record(&perf->file.tasks, &item->record,
 					    &perf->file.trace->strings);
@@ -234,6 +247,7 @@ static void close_source(struct wl_source *source)
 	wl_perf_order_reset(&perf->order);
 	wl_map_free(&perf->woken);
 	wl_perf_tasks_free(&file->tasks);
+	wl_unwinder_free(&file->unwinder);
 	wl_perf_loss_free(&file->loss);
 	wl_vec_free(&file->runs);
 	wl_perf_attrs_free(&file->attrs);
