@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "decode/type.h"
+#include "decode/user_stack.h"
 
 static uint64_t number_or(const struct wl_record *record, int slot, uint64_t absent)
 {
@@ -86,6 +87,18 @@ static void fill_stack(const struct wl_record *record, struct wl_event *event)
 			break;
 	}
 	event->stack = (struct wl_stack){ ips, depth };
+}
+
+static void fill_user_stack(const struct wl_record *record, struct wl_event *event)
+{
+	struct wl_decoder *decoder = record->decoder;
+	size_t length;
+	const char *frames = text(record, 0, &length);
+
+	wl_copy_text(decoder->user_text, sizeof(decoder->user_text), frames, length);
+	event->user_stack.frames = decoder->user_frames;
+	event->user_stack.depth =
+		wl_user_stack_decode(decoder->user_text, decoder->user_frames, WL_MAX_STACK_DEPTH);
 }
 
 static void fill_marker(const struct wl_record *record, struct wl_event *event)
@@ -220,6 +233,7 @@ static const struct wl_rule rules[] = {
 	{ "ftrace:fgraph_retaddr_entry", WL_CALL, fill_graph_entry, { "func", "depth" } },
 	{ "ftrace:funcgraph_exit", WL_RETURN, fill_return, { "func", "depth" } },
 	{ "ftrace:kernel_stack", WL_STACK, fill_stack, { "caller", "?size" } },
+	{ "whylate:user_stack", WL_USER_STACK, fill_user_stack, { "frames" } },
 	{ "ftrace:print", WL_MARKER, fill_marker, { "buf" } },
 	{ "sched:sched_switch",
 	  WL_SWITCH,

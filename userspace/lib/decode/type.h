@@ -78,6 +78,8 @@ struct wl_decoder {
 	struct wl_task_states states;
 	struct wl_record last;
 	uint64_t stack[WL_MAX_STACK_DEPTH];
+	struct wl_user_frame user_frames[WL_MAX_STACK_DEPTH];
+	char user_text[4096];
 	char text[4096]; /* for a name or a field that has to be put together */
 	uint8_t kinds[WL_EVENT_IDS];
 	struct wl_type *types[WL_EVENT_IDS];

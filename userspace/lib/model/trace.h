@@ -23,6 +23,7 @@
 #define WL_FACT_CLOCKSOURCE "clocksource"
 #define WL_FACT_GOVERNOR "governor"
 #define WL_FACT_FROZEN_BY "frozen_by"	      /* threshold, signal or marker */
+#define WL_FACT_NS_TID "ns_tid"		      /* many: "69:5", a thread's two ids */
 #define WL_FACT_PID_NAMESPACE "pid_namespace" /* "1" if the recorder was in one of its own */
 
 struct wl_fact {

@@ -141,7 +141,7 @@ static int add_fact(struct dat_file *file, const char *key, const char *value,
 			       number, NEWEST_RECORDING_VERSION);
 	if (file->trace->facts.count + file->trace->ns_tids.count >= MAX_FACTS)
 		return wl_fail(error, E2BIG, "more facts than the limit of %d", MAX_FACTS);
-	if (!strcmp(key, "ns_tid") && *rest == ':')
+	if (!strcmp(key, WL_FACT_NS_TID) && *rest == ':')
 		ret = wl_trace_set_ns_tid(file->trace, (int)number,
 					  (int)strtol(rest + 1, NULL, 10));
 	else
