@@ -18,11 +18,17 @@ size_t wl_stack_find(const struct wl_call_stack *stack, const struct wl_function
 
 size_t wl_stack_outside(const struct wl_call_stack *stack, unsigned int roles)
 {
-	size_t count = 0;
+	size_t outside = stack->frames.count;
 
-	while (count < stack->frames.count && !(stack->frames.items[count].function->roles & roles))
-		count++;
-	return count;
+	for (size_t i = outside; i--;) {
+		const struct wl_frame *frame = &stack->frames.items[i];
+
+		if (frame->function->roles & roles)
+			outside = i;
+		if (frame->root)
+			break;
+	}
+	return outside;
 }
 
 const struct wl_path *wl_stack_path(const struct wl_call_stack *stack, size_t count,

@@ -50,7 +50,7 @@ void wl_calls_free(struct wl_calls *calls);
 
 /* How many frames there are up to and with the innermost one of @function; 0 if none is. */
 size_t wl_stack_find(const struct wl_call_stack *stack, const struct wl_function *function);
-/* How many frames lie outside the outermost one that plays any of @roles; all if none does. */
+/* How many frames lie outside the outermost one of the path that plays any of @roles; else all. */
 size_t wl_stack_outside(const struct wl_call_stack *stack, unsigned int roles);
 /* The path of the lowest @count frames. NULL for none, and when out of memory. */
 const struct wl_path *wl_stack_path(const struct wl_call_stack *stack, size_t count,

@@ -56,6 +56,9 @@ static const struct {
 	{ WL_ROLE_TIMER_LOOP, "__hrtimer_run_queues __run_hrtimer call_timer_fn" },
 	{ WL_ROLE_WAKEUP, "try_to_wake_up wake_up_* ttwu_* __wake_up*" },
 	{ WL_ROLE_QUEUED_WAKEUP, "sched_ttwu_pending" },
+	{ WL_ROLE_TICK, "tick_sched_timer tick_nohz_handler tick_nohz_highres_handler" },
+	{ WL_ROLE_IRQ_TO_KERNEL, "irqentry_exit_cond_resched raw_irqentry_exit_cond_resched" },
+	{ WL_ROLE_TRAMPOLINE, "return_to_handler" },
 	{ WL_ROLE_THROTTLE, "throttle_cfs_rq" },
 	{ WL_ROLE_UNTHROTTLE, "unthrottle_cfs_rq sched_cfs_period_timer" },
 	{ WL_ROLE_LEAF,
@@ -170,4 +173,9 @@ struct wl_range wl_futex_addresses(const struct wl_trace *trace)
 bool wl_is_softirq_thread(const char *comm)
 {
 	return comm && is_listed(comm, strlen(comm), "ksoftirqd/* ktimers/* irq/* rcuc/*");
+}
+
+bool wl_is_stopper(const char *comm)
+{
+	return comm && wl_starts_with(comm, "migration/");
 }

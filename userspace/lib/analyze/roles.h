@@ -21,10 +21,13 @@ enum wl_role {
 	WL_ROLE_UNTHROTTLE = 1 << 12,
 	WL_ROLE_LEAF =
 		1 << 13, /* a delay loop or clock read: its caller decides to spend the time */
-	WL_ROLE_TRACEPOINT = 1 << 20, /* on a stack, it and all that it called are the tracer's */
-	WL_ROLE_TIMER_LOOP = 1 << 21, /* calls timers' callbacks */
-	WL_ROLE_WAKEUP = 1 << 22,
-	WL_ROLE_QUEUED_WAKEUP = 1 << 23, /* finishes a wake-up that another CPU began */
+	WL_ROLE_TRACEPOINT = 1 << 14, /* on a stack, it and all that it called are the tracer's */
+	WL_ROLE_TIMER_LOOP = 1 << 15, /* calls timers' callbacks */
+	WL_ROLE_WAKEUP = 1 << 16,
+	WL_ROLE_QUEUED_WAKEUP = 1 << 17, /* finishes a wake-up that another CPU began */
+	WL_ROLE_TICK = 1 << 18,
+	WL_ROLE_TRAMPOLINE = 1 << 19,
+	WL_ROLE_IRQ_TO_KERNEL = 1 << 20, /* only an interrupt of kernel mode calls it */
 };
 
 /* There is one per name, so pointers can be compared. */
@@ -57,5 +60,7 @@ struct wl_range wl_futex_addresses(const struct wl_trace *trace);
 
 /* Whether a task of this name is a kernel thread that runs softirqs. */
 bool wl_is_softirq_thread(const char *comm);
+/* Whether it is a CPU's stopper, which outranks every task whatever priority it shows. */
+bool wl_is_stopper(const char *comm);
 
 #endif

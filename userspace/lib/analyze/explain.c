@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#include "analyze/explain.h"
+
+#include <errno.h>
+
+#include "analyze/pick.h"
+#include "analyze/replay.h"
+
+/* So many of the worst windows are compared, to tell a pattern from an accident. */
+#define PATTERN_WINDOWS 40
+
+const char *wl_cause_name(enum wl_cause cause)
+{
+	static const char *const names[] = {
+		[WL_CAUSE_BLOCKED] = "blocked",
+		[WL_CAUSE_HARDIRQ] = "hardirq",
+		[WL_CAUSE_SOFTIRQ] = "softirq",
+		[WL_CAUSE_IRQS_OFF] = "irqs-off",
+		[WL_CAUSE_THROTTLED] = "throttled",
+		[WL_CAUSE_IDLE_EXIT] = "idle-exit",
+		[WL_CAUSE_SCHEDULER] = "scheduler",
+		[WL_CAUSE_HIGHER_PRIORITY] = "higher-priority",
+		[WL_CAUSE_PREEMPT_OFF] = "preempt-off",
+		[WL_CAUSE_RUN_QUEUE] = "run-queue",
+		[WL_CAUSE_UNKNOWN] = "unknown",
+	};
+
+	return names[cause];
+}
+
+/* How much of a path's outer end is known depends on how early the replay met it. */
+static bool same_path(const struct wl_path *a, const struct wl_path *b)
+{
+	if (!a || !b)
+		return a == b;
+	for (; a && b; a = a->caller, b = b->caller)
+		if (a->function != b->function)
+			return false;
+	return true;
+}
+
+static int add_to_patterns(struct wl_explanation *explanation, const struct wl_window *window)
+{
+	const struct wl_share *share = &window->shares.items[0];
+	/* A function that holds little of the cause does not mark the window. */
+	const struct wl_path *path =
+		share->function.self_ns >= share->ns / 2 ? share->function.path : NULL;
+	struct wl_pattern *pattern;
+
+	explanation->pattern_windows++;
+	wl_vec_for_each(known, &explanation->patterns) {
+		if (known->cause == share->cause && known->what == share->what &&
+		    same_path(known->path, path)) {
+			known->count++;
+			return 0;
+		}
+	}
+	pattern = wl_vec_add(&explanation->patterns);
+	if (!pattern)
+		return -ENOMEM;
+	*pattern = (struct wl_pattern){ share->cause, path, share->what, 1, window->duration_ns };
+	return 0;
+}
+
+static int explain_windows(const struct wl_tracker *first, size_t shown,
+			   struct wl_explanation *explanation, struct wl_error *error)
+{
+	size_t count = explanation->windows.count;
+	struct wl_tally *tallies = calloc(count + 1, sizeof(*tallies));
+	struct wl_plan plan = { 0 };
+	uint64_t event_cost_ns = 0;
+	int ret;
+
+	if (!tallies)
+		return wl_fail_memory(error);
+	for (size_t i = 0; i < count; i++) {
+		tallies[i].window = &explanation->windows.items[i];
+		tallies[i].shown = i < shown;
+	}
+	ret = wl_plan_stints(first->trace, tallies, count, &plan, error);
+	if (!ret)
+		ret = wl_replay(first, &plan, explanation, &event_cost_ns, error);
+	for (size_t i = 0; i < count; i++) {
+		if (!ret && (wl_tally_finish(&tallies[i], event_cost_ns) ||
+			     add_to_patterns(explanation, tallies[i].window)))
+			ret = wl_fail_memory(error);
+		wl_tally_free(&tallies[i]);
+	}
+	wl_vec_free(&plan.stints);
+	free(tallies);
+	return ret;
+}
+
+static void drop_windows(struct wl_explanation *explanation, size_t kept)
+{
+	while (explanation->windows.count > kept) {
+		struct wl_window *window =
+			&explanation->windows.items[--explanation->windows.count];
+
+		wl_vec_free(&window->shares);
+		wl_vec_free(&window->functions);
+		wl_vec_free(&window->timeline);
+		wl_vec_free(&window->holders);
+	}
+}
+
+int wl_explain(struct wl_trace *trace, const struct wl_explain_options *options,
+	       struct wl_explanation *explanation, struct wl_error *error)
+{
+	size_t count =
+		options->at_ns == WL_UNKNOWN ? WL_MAX(options->top, PATTERN_WINDOWS) : options->top;
+	struct wl_tracker first;
+	int ret = wl_tracker_init(&first, trace, options->selection);
+
+	*explanation = (struct wl_explanation){ .marker_ns = WL_UNKNOWN,
+						.function_table = wl_functions_new(trace) };
+	if (ret || !explanation->function_table)
+		ret = wl_fail_memory(error);
+	else
+		ret = wl_pick_windows(&first, options, count, explanation, error);
+	explanation->has_timers = trace->kinds & WL_KIND(WL_TIMER_ENTRY);
+	if (!ret)
+		ret = explain_windows(&first, options->top, explanation, error);
+	drop_windows(explanation, options->top);
+	wl_tracker_free(&first);
+	return ret;
+}
+
+void wl_explanation_free(struct wl_explanation *explanation)
+{
+	drop_windows(explanation, 0);
+	wl_vec_free(&explanation->windows);
+	wl_vec_free(&explanation->patterns);
+	wl_functions_free(explanation->function_table);
+	explanation->function_table = NULL;
+	wl_paths_free(&explanation->paths);
+	wl_arena_free(&explanation->arena);
+}
