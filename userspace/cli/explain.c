@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "explain.h"
 
-#include <string.h>
-
 #include "limit.h"
 #include "terminal.h"
 
@@ -64,10 +62,7 @@ static int explain(struct request *request)
 		return input_close(input, status);
 	if (!input->tasks.count && wl_selection_add_recorded(&input->selection, input->trace))
 		return input_close(input, fail("out of memory"));
-	/* A recording that waited for a block is about that block. */
-	options.blocked |= wl_trace_fact(input->trace, WL_FACT_BLOCKED) &&
-			   wl_trace_fact(input->trace, WL_FACT_FROZEN_BY) &&
-			   !strcmp(wl_trace_fact(input->trace, WL_FACT_BLOCKED), "1");
+	options.blocked |= wl_trace_is_about_block(input->trace);
 	if (wl_explain(input->trace, &options, &explanation, &error))
 		status = fail("%s", error.text);
 	else

@@ -97,6 +97,13 @@ int wl_trace_set_comm(struct wl_trace *trace, int tid, const char *comm, size_t 
 	return copy ? wl_map_put(&trace->comms, tid, (void *)copy) : -ENOMEM;
 }
 
+bool wl_trace_is_about_block(const struct wl_trace *trace)
+{
+	const char *blocked = wl_trace_fact(trace, WL_FACT_BLOCKED);
+
+	return blocked && !strcmp(blocked, "1") && wl_trace_fact(trace, WL_FACT_FROZEN_BY);
+}
+
 const char *wl_trace_comm(const struct wl_trace *trace, int tid)
 {
 	return wl_map_get(&trace->comms, tid);

@@ -81,6 +81,8 @@ int wl_trace_set_ns_tid(struct wl_trace *trace, int tid, int ns_tid);
 
 /* The first value of @key, or NULL. */
 const char *wl_trace_fact(const struct wl_trace *trace, const char *key);
+/* A recording that waited for a block is about that block. */
+bool wl_trace_is_about_block(const struct wl_trace *trace);
 /* The name that the file's own table gives, or NULL. Scheduler events know better. */
 const char *wl_trace_comm(const struct wl_trace *trace, int tid);
 int wl_trace_ns_tid(const struct wl_trace *trace, int tid);
