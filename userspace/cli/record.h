@@ -3,7 +3,9 @@
 #ifndef CLI_RECORD_H
 #define CLI_RECORD_H
 
+#include "capture/follow.h"
 #include "capture/save.h"
+#include "capture/watch.h"
 #include "options.h"
 #include "record_child.h"
 
@@ -30,12 +32,22 @@ enum ending {
 	ENDING_COMMAND,
 	ENDING_DURATION,
 	ENDING_INTERRUPT,
-	ENDING_ERROR,
 	/* A flight recorder saves its buffers only on those that follow. */
+	ENDING_ERROR,
 	ENDING_THRESHOLD,
 	ENDING_SIGNAL,
 	ENDING_MARKER,
 	ENDING_TASK_EXIT,
+};
+
+struct flight {
+	struct wl_watch watch;
+	struct wl_follow follow;
+	struct words names;		 /* the --task values that are no thread ids */
+	struct wl_watch_figures figures; /* from before the watch was last armed; at the end, all */
+	unsigned int changes_in_a_row;
+	uint64_t tables_checked_ns;
+	bool failed; /* the recording's error says why */
 };
 
 struct recording {
@@ -45,12 +57,16 @@ struct recording {
 	struct wl_spool spool;
 	struct wl_output output;
 	struct wl_facts facts;
+	struct wl_markers markers;
 	struct wl_save save;
+	struct flight flight;
 	struct wl_notes warnings;
 	struct wl_error error;
 	int signal_fd;
 
 	uint64_t start_ns, stop_ns;
+	uint64_t resumed_ns; /* the start, or the end of the last false alarm */
+	uint64_t held_ns;    /* the time for which the file has every CPU */
 	enum ending ending;
 	bool saved;
 	int command_status; /* -1 if there is none */
@@ -58,6 +74,23 @@ struct recording {
 
 /* Records, saves and cleans up. Returns an exit status; on failure it has said why. */
 int record_run(struct recording *recording);
+
+static inline bool is_flight(const struct recording *recording)
+{
+	return recording->options->threshold_ns != WL_UNKNOWN;
+}
+
+/* These two return 0 or -errno, with the recording's error set. */
+int flight_start(struct recording *recording);
+int flight_arm(struct recording *recording);
+/* Readable when flight_keep_up() has work, or -1. */
+int flight_fork_fd(const struct recording *recording);
+enum ending flight_find_catch(const struct recording *recording);
+enum ending flight_keep_up(struct recording *recording, uint64_t run_ns);
+struct wl_watch_figures flight_figures(const struct recording *recording);
+void flight_add_facts(struct recording *recording);
+/* Judges the file that is written but not yet committed. */
+bool flight_is_false_alarm(struct recording *recording, uint64_t caught_ns);
 
 const char *ending_name(enum ending ending);
 void report_start(const struct recording *recording);

@@ -68,11 +68,22 @@ static int open_session(struct recording *recording)
 		.function_count = options->functions.count,
 		.cpu_bits = options->cpus.given ? options->cpus.bits : NULL,
 		.buffer_bytes = options->buffer_bytes,
+		.task_names = !is_flight(recording),
 		.sleep_stacks = options->blocked || options->stacks != STACKS_NONE,
 		.waker_stacks = options->stacks != STACKS_NONE,
 	};
 
 	return wl_session_open(&recording->session, &wanted, &recording->error);
+}
+
+static int resume(struct recording *recording)
+{
+	int ret = wl_session_start(&recording->session, &recording->error);
+
+	recording->resumed_ns = wl_clock_ns(CLOCK_MONOTONIC);
+	return ret ? ret :
+		     wl_markers_start(&recording->markers, &recording->session,
+				      is_flight(recording), &recording->error);
 }
 
 static int start(struct recording *recording)
@@ -89,37 +100,46 @@ static int start(struct recording *recording)
 	if (!ret)
 		ret = wl_spool_open(&recording->spool, session, error);
 	if (!ret)
-		ret = wl_spool_start(&recording->spool, session, &recording->output, error);
+		ret = is_flight(recording) ?
+			      flight_start(recording) :
+			      wl_spool_start(&recording->spool, session, &recording->output, error);
 	if (!ret)
-		ret = wl_session_start(session, error);
-	recording->start_ns = wl_clock_ns(CLOCK_MONOTONIC);
+		ret = resume(recording);
+	recording->start_ns = recording->resumed_ns;
 	return ret;
 }
 
 static enum ending find_ending(struct recording *recording, uint64_t run_ns)
 {
-	enum ending ending = take_signals(recording->signal_fd);
+	bool command_ended = child_has_ended(&recording->child);
+	enum ending ending = is_flight(recording) ? flight_find_catch(recording) : ENDING_NONE;
 
+	if (!ending)
+		ending = take_signals(recording->signal_fd);
 	if (ending)
 		return ending;
 	if (recording->spool.failure)
 		return ENDING_ERROR;
-	if (child_has_ended(&recording->child))
+	if (command_ended)
 		return ENDING_COMMAND;
-	return run_ns >= recording->options->duration_ns ? ENDING_DURATION : ENDING_NONE;
+	if (run_ns >= recording->options->duration_ns)
+		return ENDING_DURATION;
+	return is_flight(recording) ? flight_keep_up(recording, run_ns) : ENDING_NONE;
 }
 
 static void wait_for_ending(struct recording *recording)
 {
 	for (;;) {
 		uint64_t run_ns = wl_clock_ns(CLOCK_MONOTONIC) - recording->start_ns;
-		struct pollfd fds[] = { { .fd = recording->signal_fd, .events = POLLIN } };
+		struct pollfd fds[] = { { .fd = recording->signal_fd, .events = POLLIN },
+					{ .events = POLLIN } };
 		struct timespec timeout = { 0 };
 
 		recording->ending = find_ending(recording, run_ns);
 		if (recording->ending)
 			return;
 		report_progress(recording);
+		fds[1].fd = flight_fork_fd(recording);
 		timeout.tv_nsec = (long)WL_MIN(TICK_NS, recording->options->duration_ns - run_ns);
 		ppoll(fds, ARRAY_SIZE(fds), &timeout, NULL);
 	}
@@ -130,6 +150,7 @@ static void add_facts(struct recording *recording)
 	const struct record_options *options = recording->options;
 	struct wl_facts *facts = &recording->facts;
 
+	wl_facts_free(facts);
 	wl_facts_add_session(facts, &recording->session);
 	wl_facts_add(facts, WL_FACT_RECORDER_TID, "%d", getpid());
 	for (size_t i = 0; i < options->tasks.count; i++)
@@ -138,44 +159,84 @@ static void add_facts(struct recording *recording)
 		wl_facts_add(facts, WL_FACT_TID, "%d", recording->child.pid);
 	if (options->blocked)
 		wl_facts_add(facts, WL_FACT_BLOCKED, "1");
+	if (is_flight(recording))
+		flight_add_facts(recording);
 }
 
-static int stop_and_save(struct recording *recording)
+static void stop(struct recording *recording)
 {
-	int ret;
-
 	recording->stop_ns = wl_clock_ns(CLOCK_MONOTONIC);
+	/* A catch may have come since the last look. */
+	if (is_flight(recording) && recording->ending < ENDING_ERROR &&
+	    flight_find_catch(recording))
+		recording->ending = flight_find_catch(recording);
 	wl_session_stop(&recording->session);
 	wl_spool_stop(&recording->spool);
+}
+
+static int write_file(struct recording *recording)
+{
+	struct wl_save *save = &recording->save;
+	uint64_t from_ns;
+	int ret;
+
 	status_line("saving");
 	add_facts(recording);
-	recording->save.session = &recording->session;
-	recording->save.spool = &recording->spool;
-	recording->save.facts = &recording->facts;
-	ret = wl_save(&recording->save, &recording->output, &recording->error);
-	if (!ret)
-		ret = wl_output_commit(&recording->output, &recording->error);
-	recording->saved = !ret;
+	save->session = &recording->session;
+	save->spool = &recording->spool;
+	save->markers = &recording->markers;
+	save->facts = &recording->facts;
+	ret = wl_save(save, &recording->output, &recording->error);
+	from_ns = WL_MAX(save->held_from_ns, recording->resumed_ns);
+	recording->held_ns = save->last_ns > from_ns ? save->last_ns - from_ns : 0;
 	return ret;
+}
+
+/* Returns 0 at the end, 1 after a false alarm, or -errno. */
+static int record_until_ending(struct recording *recording)
+{
+	struct wl_watch_figures figures = { 0 };
+	int ret;
+
+	wait_for_ending(recording);
+	stop(recording);
+	if (is_flight(recording))
+		figures = flight_figures(recording);
+	if (!is_flight(recording) || recording->ending >= ENDING_ERROR) {
+		ret = write_file(recording);
+		if (!ret && flight_is_false_alarm(recording, figures.worst_ns))
+			return 1;
+		if (!ret)
+			ret = wl_output_commit(&recording->output, &recording->error);
+		if (ret)
+			return ret;
+		recording->saved = true;
+	}
+	recording->flight.figures = figures;
+	return 0;
 }
 
 static int record(struct recording *recording)
 {
-	int failure;
+	int ret;
 
 	if (start(recording))
 		return fail("%s", recording->error.text);
 	report_start(recording);
 	if (child_release(&recording->child))
 		return EXIT_FAILED;
-	wait_for_ending(recording);
-	if (stop_and_save(recording))
+	while ((ret = record_until_ending(recording)) > 0) {
+		say("the events do not bear out a delay that the kernel reported; watching on");
+		wl_output_discard(&recording->output);
+		if (flight_arm(recording) || resume(recording))
+			return fail("%s", recording->error.text);
+	}
+	if (ret || recording->flight.failed)
 		return fail("%s", recording->error.text);
-	failure = recording->spool.failure;
-	if (failure)
+	if (recording->spool.failure)
 		return fail("recording stopped early: %s; %s holds what came before. Free some "
 			    "space, or give another file with -o",
-			    strerror(failure), recording->options->path);
+			    strerror(recording->spool.failure), recording->options->path);
 	return EXIT_DONE;
 }
 
@@ -188,6 +249,9 @@ static void clean_up(struct recording *recording)
 	wl_spool_close(&recording->spool);
 	wl_output_close(&recording->output);
 	wl_facts_free(&recording->facts);
+	wl_markers_free(&recording->markers);
+	if (wl_follow_close(&recording->flight.follow, &recording->error))
+		wl_note(&recording->warnings, "%s", recording->error.text);
 	if (wl_session_close(&recording->session, &recording->error))
 		wl_note(&recording->warnings, "%s", recording->error.text);
 }

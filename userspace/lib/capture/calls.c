@@ -228,6 +228,11 @@ int wl_enable_calls(struct wl_session *session, struct wl_error *error)
 		return 0;
 	if (uses_event(session))
 		return enable_event(session, error);
+	if (session->stopped) {
+		tracefs_instance_file_clear(instance->tracefs, "set_ftrace_filter");
+		return write_globs(session, "set_ftrace_filter", session->options.functions,
+				   session->options.function_count, true, error);
+	}
 	wl_vec_for_each(tid, &session->recorder_tids)
 		if (!ret && wl_instance_has(instance, "set_ftrace_notrace_pid"))
 			ret = wl_instance_write(instance, "set_ftrace_notrace_pid", error, "%d",

@@ -35,6 +35,7 @@ void wl_facts_free(struct wl_facts *facts)
 {
 	wl_vec_free(&facts->list);
 	wl_arena_free(&facts->strings);
+	facts->out_of_memory = false;
 }
 
 bool wl_read_line(const char *path, char *line, size_t size)

@@ -77,6 +77,19 @@ int wl_instance_open(const struct wl_instance *instance, const char *file, int f
 	return fd < 0 ? fail_file(instance, file, "open", error) : fd;
 }
 
+/* The kernel's log entry is "[TIME] WHERE: error: WHY", and then the command. */
+static void add_kernel_reason(const struct wl_instance *instance, struct wl_error *error)
+{
+	char *entry = tracefs_error_last(instance->tracefs);
+	const char *reason = entry ? strstr(entry, "error: ") : NULL;
+
+	if (reason)
+		wl_fail(error, EINVAL, "%s (%.*s)", error->text, (int)strcspn(reason, "\n"),
+			reason);
+	tracefs_error_clear(instance->tracefs);
+	free(entry);
+}
+
 static WL_PRINTF(4, 0) int write_list(const struct wl_instance *instance, const char *file,
 				      struct wl_error *error, const char *format, va_list arguments)
 {
@@ -89,6 +102,8 @@ static WL_PRINTF(4, 0) int write_list(const struct wl_instance *instance, const 
 	errno = 0;
 	if (tracefs_instance_file_append(handle(instance), file, text) < 0)
 		ret = fail_file(instance, file, action, error);
+	if (ret == -EINVAL && instance)
+		add_kernel_reason(instance, error);
 	free(text);
 	return ret;
 }

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "capture/facts.h"
 
@@ -51,6 +52,18 @@ char *wl_function_names(void)
 	return collect(print_functions);
 }
 
+uint64_t wl_function_address(const char *names, const char *function)
+{
+	char ending[128];
+	const char *at;
+
+	snprintf(ending, sizeof(ending), " %s\n", function);
+	at = names ? strstr(names, ending) : NULL;
+	while (at && at > names && at[-1] != '\n')
+		at--;
+	return at ? strtoull(at, NULL, 16) : 0;
+}
+
 void wl_for_each_thread(void (*visit)(int tid, const char *comm, void *context), void *context)
 {
 	glob_t found;
@@ -83,13 +96,26 @@ static void print_task(int tid, const char *comm, void *out)
 }
 
 /*
- * The kernel's own table is shared with other tracers, is small, and costs time at each switch.
- * A task that has gone is named by its scheduler events.
+ * The kernel's own table is small, so it serves only for tasks that /proc does not show. The ids
+ * of /proc are those of the trace only in the initial pid namespace, which alone has kthreadd.
  */
 static void print_tasks(FILE *out)
 {
-	if (wl_in_initial_pid_namespace())
+	char *saved = wl_instance_read(NULL, "saved_cmdlines"), *rest = saved;
+	char text[WL_COMM_SIZE];
+	bool same_ids =
+		wl_read_line("/proc/2/comm", text, sizeof(text)) && !strcmp(text, "kthreadd");
+
+	if (same_ids)
 		wl_for_each_thread(print_task, out);
+	for (char *line, *comm; (line = strsep(&rest, "\n"));) {
+		int tid = (int)strtol(line, &comm, 10);
+
+		snprintf(text, sizeof(text), "/proc/%d", tid);
+		if (tid > 0 && comm[0] == ' ' && (!same_ids || access(text, F_OK)))
+			print_task(tid, comm + 1, out);
+	}
+	free(saved);
 }
 
 char *wl_task_names(void)

@@ -9,6 +9,9 @@
 char *wl_function_names(void);
 char *wl_task_names(void);
 
+/* Looks in what wl_function_names() gave, which may be NULL. Returns 0 if it is not there. */
+uint64_t wl_function_address(const char *names, const char *function);
+
 /* Whether the ids in /proc are those of trace events. */
 bool wl_in_initial_pid_namespace(void);
 

@@ -21,8 +21,7 @@ int wl_remove_triggers(const struct wl_instance *instance, const char *event, co
 			continue;
 		if (state)
 			*state = '\0';
-		/* Without its whole text, `if` included, removal reports success and does nothing.
-		 */
+		/* Without its `if` part, the removal reports success and does nothing. */
 		removed += !wl_event_write(instance, event, "trigger", &ignored, "!%s", line);
 	}
 	free(text);
@@ -45,6 +44,13 @@ static int remove_from_listed_events(const struct wl_instance *instance, const c
 	}
 	free(text);
 	return removed;
+}
+
+void wl_remove_histograms(const struct wl_instance *instance)
+{
+	for (int pass = 0; pass < MAX_PASSES; pass++)
+		if (!remove_from_listed_events(instance, "hist:"))
+			break;
 }
 
 /* Its lines start as "s:synthetic/NAME\t" or "p:GROUP/NAME ". Returns how many match. */
@@ -79,9 +85,7 @@ void wl_remove_dependents(const struct wl_instance *instance)
 	if (!visit_dynamic_events(prefix, false))
 		return;
 	wl_remove_triggers(NULL, WL_MARKER_EVENT, prefix + 1);
-	for (int pass = 0; pass < MAX_PASSES; pass++)
-		if (!remove_from_listed_events(instance, "hist:"))
-			break;
+	wl_remove_histograms(instance);
 	remove_from_listed_events(instance, "traceoff");
 	wl_instance_write(instance, "events/enable", &ignored, "0");
 	visit_dynamic_events(prefix, true);

@@ -11,6 +11,8 @@
 /* Removes the triggers on @event whose text holds @word. Returns how many went. */
 int wl_remove_triggers(const struct wl_instance *instance, const char *event, const char *word);
 
+void wl_remove_histograms(const struct wl_instance *instance);
+
 /* Removes what the removal of the instance's directory would leave behind, or trip over. */
 void wl_remove_dependents(const struct wl_instance *instance);
 

@@ -7,8 +7,16 @@
 #include <sys/utsname.h>
 
 #include "capture/names.h"
+#include "decode/page.h"
+
+struct cpu_reader {
+	struct contents *contents;
+	struct wl_lane *lane;
+};
 
 struct contents {
+	struct wl_save *save;
+	uint64_t marker_ip;
 	struct wl_tracedat file;
 	struct wl_tracedat_buffer buffers[2];
 	WL_VEC(struct wl_tracedat_format) formats;
@@ -69,15 +77,37 @@ static void count_events(struct wl_save *save, const char *stats)
 	}
 }
 
-static ssize_t read_lane(void *lane, void *pages, size_t size, struct wl_error *error)
+static void note_last_event(struct wl_save *save, const void *data, const struct wl_tracedat *file)
 {
-	return wl_lane_read(lane, pages, size, error);
+	const struct wl_layout layout = { WL_HOST_BIG_ENDIAN, (unsigned int)file->long_size };
+	struct wl_page page;
+
+	if (wl_page_open(&page, data, file->page_size, layout))
+		while (wl_page_next(&page) > 0)
+			save->last_ns = WL_MAX(save->last_ns, page.ts);
+}
+
+static ssize_t read_cpu(void *context, void *pages, size_t size, struct wl_error *error)
+{
+	const struct cpu_reader *reader = context;
+	const struct contents *contents = reader->contents;
+	ssize_t count = wl_lane_read(reader->lane, pages, size, error);
+	ssize_t page_size = (ssize_t)contents->file.page_size;
+
+	for (ssize_t at = 0; at < count; at += page_size)
+		wl_markers_restore(contents->save->markers, reader->lane->reader.cpu,
+				   (char *)pages + at, contents->file.long_size,
+				   contents->marker_ip);
+	if (count > 0)
+		note_last_event(contents->save, (char *)pages + count - page_size, &contents->file);
+	return count;
 }
 
 static int add_cpus(struct contents *contents, struct wl_save *save)
 {
 	wl_vec_for_each(lane, &save->spool->lanes) {
 		struct wl_tracedat_cpu *cpu = wl_vec_add(&contents->cpus);
+		struct cpu_reader reader = { contents, lane };
 		char file[64];
 
 		if (!cpu)
@@ -85,8 +115,9 @@ static int add_cpus(struct contents *contents, struct wl_save *save)
 		snprintf(file, sizeof(file), "per_cpu/cpu%d/stats", lane->reader.cpu);
 		cpu->cpu = lane->reader.cpu;
 		cpu->stats = take(contents, wl_instance_read(&save->session->instance, file));
-		cpu->read = read_lane;
-		cpu->context = lane;
+		cpu->read = read_cpu;
+		cpu->context = wl_arena_copy(&contents->strings, &reader, sizeof(reader));
+		contents->out_of_memory |= !cpu->context;
 		count_events(save, cpu->stats);
 		contents->file.cpu_count = save->cpu_count = cpu->cpu + 1;
 	}
@@ -126,6 +157,7 @@ static void add_texts(struct contents *contents, struct wl_session *session)
 	file->printk_formats = take(contents, wl_instance_read(NULL, "printk_formats"));
 	file->cmdlines = take(contents, wl_task_names());
 	file->kallsyms = take(contents, wl_function_names());
+	contents->marker_ip = wl_function_address(file->kallsyms, "tracing_mark_write");
 	if (!file->kallsyms || !file->kallsyms[0])
 		wl_note(&session->warnings,
 			"/proc/kallsyms shows no addresses, so functions will have no names; run "
@@ -137,7 +169,8 @@ static int gather(struct contents *contents, struct wl_save *save)
 	const struct wl_tracedat_format *extra = save->extra_format;
 	struct wl_tracedat *file = &contents->file;
 
-	if (add_cpus(contents, save) || wl_session_formats(save->session, add_format, contents) ||
+	if (wl_markers_collect(save->markers) || add_cpus(contents, save) ||
+	    wl_session_formats(save->session, add_format, contents) ||
 	    (extra && add_format(extra->system, extra->text, contents)))
 		return -ENOMEM;
 	add_texts(contents, save->session);
@@ -156,10 +189,10 @@ static int gather(struct contents *contents, struct wl_save *save)
 
 int wl_save(struct wl_save *save, struct wl_output *output, struct wl_error *error)
 {
-	struct contents contents = { 0 };
+	struct contents contents = { .save = save };
 	int ret;
 
-	save->events = save->overwritten = save->dropped = save->held_from_ns = 0;
+	save->events = save->overwritten = save->dropped = save->held_from_ns = save->last_ns = 0;
 	if (gather(&contents, save))
 		ret = wl_fail_memory(error);
 	else

@@ -4,12 +4,14 @@
 #define WL_CAPTURE_SAVE_H
 
 #include "capture/facts.h"
+#include "capture/markers.h"
 #include "capture/spool.h"
 #include "write/tracedat.h"
 
 struct wl_save {
 	struct wl_session *session;
 	struct wl_spool *spool;
+	struct wl_markers *markers;
 	const struct wl_facts *facts;
 	/* A second buffer, and the format of its events. Either may be NULL. */
 	const struct wl_tracedat_buffer *extra_buffer;
@@ -20,7 +22,8 @@ struct wl_save {
 	uint64_t events;
 	uint64_t overwritten;  /* before they could be read */
 	uint64_t dropped;      /* for any other reason */
-	uint64_t held_from_ns; /* from when every CPU that wrapped is present; else 0 */
+	uint64_t held_from_ns; /* where buffers wrapped, from when all CPUs are present; else 0 */
+	uint64_t last_ns;      /* of any event */
 };
 
 /* Empties the buffers into @output, which the caller commits or discards. */

@@ -8,6 +8,7 @@
 #include <tracefs.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "capture/events.h"
 #include "model/limits.h"
 
@@ -139,6 +140,9 @@ int wl_session_open(struct wl_session *session, const struct wl_session_options 
 	if (!ret)
 		ret = size_buffers(session, error);
 	if (!ret)
+		ret = wl_instance_write(&session->instance, "options/record-cmd", error, "%d",
+					options->task_names);
+	if (!ret)
 		ret = wl_enable_events(session, error);
 	return ret ? ret : wl_prepare_calls(session, error);
 }
@@ -156,6 +160,7 @@ void wl_session_stop(struct wl_session *session)
 		return;
 	tracefs_trace_off(session->instance.tracefs);
 	wl_disable_calls(session);
+	session->stopped = true;
 }
 
 int wl_session_close(struct wl_session *session, struct wl_error *error)
@@ -194,8 +199,10 @@ static int visit_enabled(const struct wl_session *session, wl_format_fn visit, v
 	for (char *line; !ret && (line = strsep(&rest, "\n"));) {
 		char *colon = strchr(line, ':');
 
-		/* The calls are switched off at the stop, and are visited apart. */
-		if (!colon || !strcmp(line, "function:function_call"))
+		/* Those of calls and markers come apart, and our own events are never kept. */
+		if (!colon || !strcmp(line, "function:function_call") ||
+		    wl_starts_with(line, "ftrace:") ||
+		    wl_starts_with(colon + 1, WL_INSTANCE_PREFIX))
 			continue;
 		*colon = '/';
 		if (wl_vec_add(&events))

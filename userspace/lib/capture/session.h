@@ -19,6 +19,7 @@ struct wl_session_options {
 	size_t function_count;
 	const uint8_t *cpu_bits; /* WL_MAX_CPUS bits, or NULL for every CPU */
 	uint64_t buffer_bytes;	 /* for each CPU; 0 chooses by @detail and the machine's memory */
+	bool task_names;	 /* have the kernel remember them, at some cost for each switch */
 	bool sleep_stacks;	 /* a kernel stack at each sched_switch that sleeps */
 	bool waker_stacks;	 /* and one at each sched_waking */
 };
@@ -30,6 +31,7 @@ struct wl_session {
 	WL_VEC(int) recorder_tids; /* their calls are left out; add to it before the start */
 	size_t page_size;	   /* of the ring buffer */
 	const char *mechanism;	   /* as WL_FACT_MECHANISM; NULL without calls */
+	bool stopped;		   /* at least once */
 	struct wl_notes warnings;
 };
 
@@ -37,7 +39,7 @@ struct wl_session {
 int wl_session_open(struct wl_session *session, const struct wl_session_options *options,
 		    struct wl_error *error);
 int wl_session_start(struct wl_session *session, struct wl_error *error);
-/* The buffers keep what they hold. */
+/* The buffers keep what they hold, and the session may be started again. */
 void wl_session_stop(struct wl_session *session);
 /* Leaves tracefs as it was found. Close every reader first. */
 int wl_session_close(struct wl_session *session, struct wl_error *error);
