@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "input.h"
+#include "explain.h"
 #include "terminal.h"
 
 static int check_options(const struct record_options *options, const struct operands *operands)
@@ -79,7 +79,8 @@ static int record(int argc, char **argv, bool explain)
 		return status;
 	status = record_run(&recording);
 	if (!status && explain && recording.saved)
-		say("see `whylate explain %s`", options.path);
+		status = explain_recording(options.path, options.json, options.blocked,
+					   recording.command_status);
 	else if (options.json && (!status || recording.saved))
 		report_json(&recording);
 	wl_notes_free(&recording.warnings);
