@@ -1,0 +1,32 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=bash
+#
+# In a guest: record-plants.sh KIND[+WAIT].DETAIL...
+#
+# Plants each delay under "whylate record". Starting a recording is slow to emulate, so all the
+# delays of one DETAIL share it. Leaves in $OUT the recording DETAIL.dat, the recorder's messages
+# in DETAIL.log, and what each delayed task measured in KIND[+WAIT].DETAIL.json.
+
+insmod "$MODULES/plant.ko" || exit
+# Reading the host's files takes unknown guest time: have it over before anything is recorded.
+mkdir /tmp/bin /tmp/results
+cp "$WHYLATE" "$(type -P plant)" /tmp/bin
+PATH=/tmp/bin:$PATH
+sh -c :
+cd /tmp/results || exit
+
+declare -A script_for
+for name; do
+	IFS=+ read -r kind wait <<<"${name%.*}"
+	script_for[${name##*.}]+="plant --cycles 3 --after 1 --wait ${wait:-nanosleep} $kind >$name.json;"
+done
+
+# The recorder is stopped meanwhile. Its work would fill the idle time that some kinds need, and
+# under -icount a busy CPU stalls the others, which would be a delay that nobody planted.
+status=0
+for detail in "${!script_for[@]}"; do
+	whylate record -o "$detail.dat" --detail "$detail" --task control --buffer 48M -- \
+		sh -c "kill -STOP \$PPID; ${script_for[$detail]} kill -CONT \$PPID" 2>"$detail.log" ||
+		{ status=$? && cat "$detail.log" >&2; }
+done
+cp ./* "$OUT" && exit "$status"
