@@ -4,6 +4,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <mntent.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -61,20 +62,56 @@ static void check_kernel(struct wl_finding *finding)
 	ok(finding, "%s, preemption %s", system.release, preemption ?: "not known");
 }
 
-static void check_tracefs(struct wl_finding *finding)
+static bool is_mounted(const char *type)
+{
+	FILE *mounts = setmntent("/proc/mounts", "re");
+	bool found = false;
+
+	if (!mounts)
+		return false;
+	for (const struct mntent *mount; !found && (mount = getmntent(mounts));)
+		found = !strcmp(mount->mnt_type, type);
+	endmntent(mounts);
+	return found;
+}
+
+/* libtracefs would mount tracefs, and so would a mere look at its place in debugfs. */
+static bool may_read_tracefs(void)
 {
 	struct wl_error error;
-	const char *path = NULL;
-	int ret = wl_tracefs_find(&path, &error);
+	const char *path;
 
-	if (!ret)
-		ok(finding, "%s may be written", path);
-	else if (ret == -ENOENT && access("/sys/kernel/tracing", F_OK))
+	return is_mounted("tracefs") && !wl_tracefs_find(&path, &error);
+}
+
+static void explain_unmounted(struct wl_finding *finding)
+{
+	static const char mount[] = "sudo mount -t tracefs tracefs /sys/kernel/tracing";
+
+	if (access("/sys/kernel/tracing", F_OK))
 		failed(finding,
 		       "use a kernel with CONFIG_FTRACE; in a container, mount the host's /sys",
 		       "this system has no /sys/kernel/tracing");
-	else if (ret == -ENOENT)
-		failed(finding, "sudo mount -t tracefs tracefs /sys/kernel/tracing", "not mounted");
+	else if (is_mounted("debugfs") && !geteuid())
+		set(finding, WL_CHECK_UNKNOWN, mount,
+		    "not mounted; recording will reach it through debugfs");
+	else
+		failed(finding, mount, "not mounted");
+}
+
+static void check_tracefs(struct wl_finding *finding)
+{
+	struct wl_error error;
+	const char *path = "tracefs";
+	int ret;
+
+	if (!is_mounted("tracefs")) {
+		explain_unmounted(finding);
+		return;
+	}
+	ret = wl_tracefs_find(&path, &error);
+	if (!ret)
+		ok(finding, "%s may be written", path);
 	else
 		failed(finding,
 		       geteuid() ?
@@ -87,10 +124,9 @@ static void check_tracefs(struct wl_finding *finding)
 static bool tracefs_refuses(void)
 {
 	struct wl_error error;
-	const char *path;
 	int fd;
 
-	if (wl_tracefs_find(&path, &error))
+	if (!may_read_tracefs())
 		return false;
 	fd = wl_instance_open(NULL, "trace_clock", O_RDONLY, &error);
 	if (fd >= 0)
@@ -299,7 +335,7 @@ static void check_stacks(struct wl_finding *finding)
 static const struct {
 	const char *name;
 	void (*check)(struct wl_finding *finding);
-	bool reads_tracefs; /* libtracefs would mount it */
+	bool reads_tracefs;
 } checks[WL_CHECKS] = {
 	{ "kernel", check_kernel, false },	  { "tracefs", check_tracefs, false },
 	{ "lockdown", check_lockdown, false },	  { "events", check_events, true },
@@ -312,13 +348,12 @@ static const struct {
 
 bool wl_check_machine(struct wl_finding findings[WL_CHECKS])
 {
-	bool can_record = true;
+	bool can_record = true, readable = may_read_tracefs();
 
 	for (size_t i = 0; i < WL_CHECKS; i++) {
 		findings[i].name = checks[i].name;
-		if (checks[i].reads_tracefs && !can_record)
-			set(&findings[i], WL_CHECK_UNKNOWN, NULL,
-			    "not seen, for the failure above");
+		if (checks[i].reads_tracefs && !(readable && can_record))
+			set(&findings[i], WL_CHECK_UNKNOWN, NULL, "not seen, for the reason above");
 		else
 			checks[i].check(&findings[i]);
 		can_record = can_record && findings[i].status != WL_CHECK_FAILED;

@@ -84,9 +84,7 @@ static int add_counter(struct wl_count *count, uint64_t event_id, size_t row, in
 		return wl_fail_memory(error);
 	}
 	*counter = (struct wl_counter){ fd, row };
-	return count->options.function_count ?
-		       set_filter(fd, count->options.functions[row], error) :
-		       0;
+	return 0;
 }
 
 static int add_row(struct wl_count *count, uint64_t event_id, struct wl_error *error)
@@ -126,6 +124,11 @@ static int start_counters(struct wl_count *count, struct wl_error *error)
 	free(text);
 	while (!ret && count->rows.count < WL_MAX(count->options.function_count, 1))
 		ret = add_row(count, event_id, error);
+	/* A counter without its filter has every function patched. This way that happens once. */
+	wl_vec_for_each(counter, &count->counters)
+		if (!ret && count->options.function_count)
+			ret = set_filter(counter->fd, count->options.functions[counter->row],
+					 error);
 	return ret || count->options.pid ? ret : tell_counters(count, PERF_EVENT_IOC_ENABLE, error);
 }
 
