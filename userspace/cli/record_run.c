@@ -68,7 +68,6 @@ static int open_session(struct recording *recording)
 		.function_count = options->functions.count,
 		.cpu_bits = options->cpus.given ? options->cpus.bits : NULL,
 		.buffer_bytes = options->buffer_bytes,
-		.task_names = !is_flight(recording),
 		.sleep_stacks = options->blocked || options->stacks != STACKS_NONE,
 		.waker_stacks = options->stacks != STACKS_NONE,
 	};

@@ -22,10 +22,9 @@ static const struct {
 	bool on;
 } options[] = {
 	/* A buffer that overwrites marks where it lost events; one that does not is silent. */
-	{ "overwrite", true },	     { "disable_on_free", true }, { "markers", true },
-	{ "record-cmd", false },     { "record-tgid", false },	  { "stacktrace", false },
-	{ "userstacktrace", false }, { "block", false },	  { "event-fork", false },
-	{ "function-fork", false },  { "pause-on-trace", false },
+	{ "overwrite", true },	 { "disable_on_free", true }, { "markers", true },
+	{ "stacktrace", false }, { "userstacktrace", false }, { "block", false },
+	{ "event-fork", false }, { "function-fork", false },  { "pause-on-trace", false },
 };
 
 static struct tracefs_instance *handle(const struct wl_instance *instance)

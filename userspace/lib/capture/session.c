@@ -140,9 +140,6 @@ int wl_session_open(struct wl_session *session, const struct wl_session_options 
 	if (!ret)
 		ret = size_buffers(session, error);
 	if (!ret)
-		ret = wl_instance_write(&session->instance, "options/record-cmd", error, "%d",
-					options->task_names);
-	if (!ret)
 		ret = wl_enable_events(session, error);
 	return ret ? ret : wl_prepare_calls(session, error);
 }

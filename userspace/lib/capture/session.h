@@ -19,7 +19,6 @@ struct wl_session_options {
 	size_t function_count;
 	const uint8_t *cpu_bits; /* WL_MAX_CPUS bits, or NULL for every CPU */
 	uint64_t buffer_bytes;	 /* for each CPU; 0 chooses by @detail and the machine's memory */
-	bool task_names;	 /* have the kernel remember them, at some cost for each switch */
 	bool sleep_stacks;	 /* a kernel stack at each sched_switch that sleeps */
 	bool waker_stacks;	 /* and one at each sched_waking */
 };
