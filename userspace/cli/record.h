@@ -4,7 +4,9 @@
 #define CLI_RECORD_H
 
 #include "capture/follow.h"
+#include "capture/pidns.h"
 #include "capture/save.h"
+#include "capture/user_stacks.h"
 #include "capture/watch.h"
 #include "options.h"
 #include "record_child.h"
@@ -50,6 +52,14 @@ struct flight {
 	bool failed; /* the recording's error says why */
 };
 
+/* The ids that the kernel's events use, which in a container are not the recorder's. */
+struct root_tids {
+	int recorder;
+	int command;		 /* 0 without one */
+	int tasks[MAX_WORDS];	 /* of each --task; WL_NO_TID for a name */
+	size_t recorder_threads; /* how many of the session's recorder_tids are such ids by now */
+};
+
 struct recording {
 	const struct record_options *options;
 	struct child child;
@@ -60,6 +70,9 @@ struct recording {
 	struct wl_markers markers;
 	struct wl_save save;
 	struct flight flight;
+	struct wl_pidns pidns;
+	struct root_tids root_tids;
+	struct wl_user_stacks user_stacks;
 	struct wl_notes warnings;
 	struct wl_error error;
 	int signal_fd;
@@ -91,6 +104,13 @@ struct wl_watch_figures flight_figures(const struct recording *recording);
 void flight_add_facts(struct recording *recording);
 /* Judges the file that is written but not yet committed. */
 bool flight_is_false_alarm(struct recording *recording, uint64_t caught_ns);
+
+/* These two return 0 or -errno, with the recording's error set. Starting again starts afresh. */
+int tasks_identify(struct recording *recording);
+int tasks_start(struct recording *recording);
+/* Adds to the facts and to what is to be saved. */
+void tasks_finish(struct recording *recording);
+void tasks_free(struct recording *recording);
 
 const char *ending_name(enum ending ending);
 void report_start(const struct recording *recording);

@@ -77,7 +77,8 @@ static int open_session(struct recording *recording)
 
 static int resume(struct recording *recording)
 {
-	int ret = wl_session_start(&recording->session, &recording->error);
+	int ret =
+		tasks_start(recording) ?: wl_session_start(&recording->session, &recording->error);
 
 	recording->resumed_ns = wl_clock_ns(CLOCK_MONOTONIC);
 	return ret ? ret :
@@ -96,6 +97,8 @@ static int start(struct recording *recording)
 		ret = wl_output_open(&recording->output, recording->options->path, error);
 	if (!ret)
 		ret = open_session(recording);
+	if (!ret)
+		ret = tasks_identify(recording);
 	if (!ret)
 		ret = wl_spool_open(&recording->spool, session, error);
 	if (!ret)
@@ -151,11 +154,7 @@ static void add_facts(struct recording *recording)
 
 	wl_facts_free(facts);
 	wl_facts_add_session(facts, &recording->session);
-	wl_facts_add(facts, WL_FACT_RECORDER_TID, "%d", getpid());
-	for (size_t i = 0; i < options->tasks.count; i++)
-		wl_facts_add(facts, WL_FACT_TASK, "%s", options->tasks.items[i]);
-	if (!options->tasks.count && recording->child.pid)
-		wl_facts_add(facts, WL_FACT_TID, "%d", recording->child.pid);
+	tasks_finish(recording);
 	if (options->blocked)
 		wl_facts_add(facts, WL_FACT_BLOCKED, "1");
 	if (is_flight(recording))
@@ -245,6 +244,7 @@ static void clean_up(struct recording *recording)
 
 	for (size_t i = 0; i < notes->count; i++)
 		wl_note(&recording->warnings, "%s", notes->texts[i]);
+	tasks_free(recording);
 	wl_spool_close(&recording->spool);
 	wl_output_close(&recording->output);
 	wl_facts_free(&recording->facts);

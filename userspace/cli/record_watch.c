@@ -40,9 +40,14 @@ static void follow_if_chosen(int tid, const char *comm, void *context)
 	struct search *search = context;
 	struct recording *recording = search->recording;
 
-	if (!search->ret && tid != getpid() &&
-	    wl_selection_matches(&search->selection, &(struct wl_task_id){ tid, 0, comm }))
-		search->ret = wl_follow_add(&recording->flight.follow, tid, &recording->error);
+	if (search->ret || tid == getpid() ||
+	    !wl_selection_matches(&search->selection, &(struct wl_task_id){ tid, 0, comm }))
+		return;
+	tid = wl_pidns_root_tid(&recording->pidns, tid, &recording->error);
+	if (tid != -ESRCH)
+		search->ret =
+			tid < 0 ? tid :
+				  wl_follow_add(&recording->flight.follow, tid, &recording->error);
 }
 
 static int follow_running_tasks(struct recording *recording)
@@ -84,7 +89,8 @@ int flight_start(struct recording *recording)
 	if (options->tasks.count)
 		ret = follow_running_tasks(recording);
 	else if (recording->child.pid)
-		ret = wl_follow_add(&flight->follow, recording->child.pid, &recording->error);
+		ret = wl_follow_add(&flight->follow, recording->root_tids.command,
+				    &recording->error);
 	if (!ret && wl_follow_refresh(&flight->follow) < 0)
 		ret = wl_fail_memory(&recording->error);
 	return ret ? ret : flight_arm(recording);

@@ -9,7 +9,7 @@
 
 #include "capture/facts.h"
 #include "capture/live.h"
-#include "capture/names.h"
+#include "capture/pidns.h"
 #include "event_line.h"
 #include "interrupt.h"
 #include "record_child.h"
@@ -64,6 +64,36 @@ static int prepare_output(struct live *live)
 	return live->printer ? 0 : wl_fail_memory(&live->error);
 }
 
+static int translate_ids(struct live *live, struct wl_pidns *pidns)
+{
+	int *own = wl_vec_add(&live->session.recorder_tids);
+
+	if (!own)
+		return wl_fail_memory(&live->error);
+	wl_vec_for_each(pattern, &live->input->selection.patterns) {
+		if (wl_parse_tid(pattern->text) <= 0)
+			continue;
+		pattern->tid = wl_pidns_root_tid(pidns, pattern->tid, &live->error);
+		if (pattern->tid < 0)
+			return pattern->tid;
+	}
+	/* The stream must not feed on the calls that printing it makes. */
+	*own = wl_pidns_root_tid(pidns, getpid(), &live->error);
+	return WL_MIN(*own, 0);
+}
+
+/* Events hold the ids of the initial pid namespace, wherever this program runs. */
+static int identify_tasks(struct live *live)
+{
+	struct wl_pidns pidns = { 0 };
+	int ret = wl_pidns_list(&pidns, live->input->trace, &live->error);
+
+	if (!ret)
+		ret = translate_ids(live, &pidns);
+	wl_pidns_free(&pidns);
+	return ret;
+}
+
 static int start(struct live *live)
 {
 	const struct wl_session_options wanted = {
@@ -79,15 +109,7 @@ static int start(struct live *live)
 		ret = prepare_output(live);
 	if (ret)
 		return ret;
-	/* The stream must not feed on the calls that printing it makes. */
-	if (wl_in_initial_pid_namespace()) {
-		int *tid = wl_vec_add(&live->session.recorder_tids);
-
-		if (!tid)
-			return wl_fail_memory(&live->error);
-		*tid = getpid();
-	}
-	return wl_session_start(&live->session, &live->error);
+	return identify_tasks(live) ?: wl_session_start(&live->session, &live->error);
 }
 
 static int visit(const struct wl_event *event, void *context)

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 #include "capture/names.h"
 
-#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +8,7 @@
 #include <unistd.h>
 
 #include "capture/facts.h"
+#include "capture/proc_tasks.h"
 
 static char *collect(void (*print)(FILE *out))
 {
@@ -64,21 +64,25 @@ uint64_t wl_function_address(const char *names, const char *function)
 	return at ? strtoull(at, NULL, 16) : 0;
 }
 
+struct visitor {
+	void (*visit)(int tid, const char *comm, void *context);
+	void *context;
+};
+
+static int visit_thread(const struct wl_proc_task *thread, void *context)
+{
+	const struct visitor *visitor = context;
+	char path[96], comm[WL_COMM_SIZE];
+
+	snprintf(path, sizeof(path), "%s/comm", thread->directory);
+	if (wl_read_line(path, comm, sizeof(comm)))
+		visitor->visit(thread->tid, comm, visitor->context);
+	return 0;
+}
+
 void wl_for_each_thread(void (*visit)(int tid, const char *comm, void *context), void *context)
 {
-	glob_t found;
-
-	if (glob("/proc/[0-9]*/task/[0-9]*", GLOB_NOSORT, NULL, &found))
-		return;
-	for (size_t i = 0; i < found.gl_pathc; i++) {
-		char path[64], comm[WL_COMM_SIZE];
-
-		snprintf(path, sizeof(path), "%s/comm", found.gl_pathv[i]);
-		if (wl_read_line(path, comm, sizeof(comm)))
-			visit((int)strtol(strrchr(found.gl_pathv[i], '/') + 1, NULL, 10), comm,
-			      context);
-	}
-	globfree(&found);
+	wl_proc_for_all_threads(visit_thread, &(struct visitor){ visit, context });
 }
 
 /* A kernel without pid namespaces has no such file. The inode is its PROC_PID_INIT_INO. */

@@ -15,7 +15,7 @@ uint64_t wl_function_address(const char *names, const char *function);
 /* Whether the ids in /proc are those of trace events. */
 bool wl_in_initial_pid_namespace(void);
 
-/* Calls @visit for each thread that /proc shows. */
+/* Calls @visit for each thread of the recorder's pid namespace, with its id there. */
 void wl_for_each_thread(void (*visit)(int tid, const char *comm, void *context), void *context);
 
 #endif

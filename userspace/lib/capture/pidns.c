@@ -12,6 +12,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "capture/names.h"
 #include "capture/proc_tasks.h"
 #include "unwind/spaces.h"
 
@@ -100,11 +101,6 @@ static int poke_thread(const struct wl_proc_task *task, void *context)
 	return ret;
 }
 
-static int poke_process(const struct wl_proc_task *process, void *survey)
-{
-	return wl_proc_for_each_thread(process, poke_thread, survey);
-}
-
 static int watch_event(struct wl_perf_watch *watch, const char *event)
 {
 	return wl_perf_watch_tracepoint(watch, event, NULL, (struct perf_event_attr){ 0 },
@@ -137,7 +133,7 @@ static int survey_tasks(struct wl_pidns *pidns, int wanted)
 		survey.wanted_exists = false;
 		ret = wl_perf_watch_drain(&survey.watch);
 		if (!ret)
-			ret = wl_proc_for_each_process(poke_process, &survey);
+			ret = wl_proc_for_all_threads(poke_thread, &survey);
 	}
 	wl_perf_watch_close(&survey.watch);
 	if (ret || !wanted || wl_map_get(&pidns->by_own, wanted))
@@ -158,7 +154,7 @@ int wl_pidns_root_tid(struct wl_pidns *pidns, int tid, struct wl_error *error)
 	const struct pair *pair;
 	int ret;
 
-	if (!pidns->contained)
+	if (wl_in_initial_pid_namespace())
 		return tid;
 	ret = wl_map_get(&pidns->by_own, tid) ? 0 : survey_tasks(pidns, tid);
 	pair = wl_map_get(&pidns->by_own, tid);
@@ -219,7 +215,7 @@ int wl_pidns_start(struct wl_pidns *pidns, struct wl_error *error)
 	struct wl_perf_watch *watch = &pidns->watch;
 	int ret;
 
-	pidns->contained = !wl_proc_in_initial_pid_namespace();
+	pidns->contained = !wl_in_initial_pid_namespace();
 	watch->context = pidns;
 	if (pidns->contained) {
 		watch->take = take_exit;
@@ -245,7 +241,6 @@ static int keep_survey(struct wl_pidns *pidns)
 		if (put_pair(&pidns->by_root, pair->root, *pair))
 			return -ENOMEM;
 	}
-	free_pairs(&pidns->by_own);
 	return 0;
 }
 
@@ -272,9 +267,31 @@ void wl_pidns_stop(struct wl_pidns *pidns, struct wl_facts *facts)
 	}
 }
 
+int wl_pidns_list(struct wl_pidns *pidns, struct wl_trace *trace, struct wl_error *error)
+{
+	int ret;
+
+	if (wl_in_initial_pid_namespace())
+		ret = wl_proc_for_each_process(note_process, pidns);
+	else
+		ret = survey_tasks(pidns, 0);
+	if (ret && ret != -ENOMEM)
+		return fail_in_container(error, -ret);
+	if (ret || keep_survey(pidns))
+		return wl_fail_memory(error);
+	wl_map_for_each(slot, &pidns->by_root) {
+		const struct pair *pair = slot->value;
+
+		if (wl_trace_set_ns_tid(trace, pair->root, pair->seen))
+			return wl_fail_memory(error);
+	}
+	return 0;
+}
+
 void wl_pidns_free(struct wl_pidns *pidns)
 {
 	wl_perf_watch_close(&pidns->watch);
 	free_pairs(&pidns->by_own);
 	free_pairs(&pidns->by_root);
+	*pidns = (struct wl_pidns){ 0 };
 }

@@ -10,7 +10,7 @@
 #include "capture/facts.h"
 #include "capture/perf_watch.h"
 
-/* Zeroed memory can be freed. */
+/* Zeroed memory is ready for use, and so is what has been freed. */
 struct wl_pidns {
 	bool contained;	       /* the recorder is not in the initial namespace */
 	struct wl_map by_own;  /* if so, the pairs of the last survey, by the recorder's id */
@@ -24,6 +24,8 @@ int wl_pidns_start(struct wl_pidns *pidns, struct wl_error *error);
 int wl_pidns_root_tid(struct wl_pidns *pidns, int tid, struct wl_error *error);
 /* Adds the pairs to @facts. */
 void wl_pidns_stop(struct wl_pidns *pidns, struct wl_facts *facts);
+/* In place of a start and a stop: gives @trace the pairs of the tasks that exist now. */
+int wl_pidns_list(struct wl_pidns *pidns, struct wl_trace *trace, struct wl_error *error);
 void wl_pidns_free(struct wl_pidns *pidns);
 
 #endif

@@ -10,8 +10,7 @@
 
 #include "base/text.h"
 
-#define MAX_LEVELS 33		      /* the kernel's MAX_PID_NS_LEVEL, and the initial one */
-#define INITIAL_NAMESPACE 0xeffffffcU /* the kernel's PROC_PID_INIT_INO */
+#define MAX_LEVELS 33 /* the kernel's MAX_PID_NS_LEVEL, and the initial one */
 
 /* 0 on a kernel without pid namespaces. */
 static uint64_t namespace_of(const char *directory)
@@ -21,13 +20,6 @@ static uint64_t namespace_of(const char *directory)
 
 	snprintf(path, sizeof(path), "%s/ns/pid", directory);
 	return stat(path, &status) ? 0 : status.st_ino;
-}
-
-bool wl_proc_in_initial_pid_namespace(void)
-{
-	uint64_t own = namespace_of("/proc/self");
-
-	return !own || own == INITIAL_NAMESPACE;
 }
 
 /* A task's ids from /proc's namespace inwards. Returns how many: none if the task is gone. */
@@ -100,6 +92,23 @@ int wl_proc_for_each_thread(const struct wl_proc_task *process, wl_proc_task_fn 
 
 	snprintf(parent, sizeof(parent), "%s/task", process->directory);
 	return for_each_task(parent, visit, context);
+}
+
+struct walk {
+	wl_proc_task_fn visit;
+	void *context;
+};
+
+static int walk_process(const struct wl_proc_task *process, void *context)
+{
+	const struct walk *walk = context;
+
+	return wl_proc_for_each_thread(process, walk->visit, walk->context);
+}
+
+int wl_proc_for_all_threads(wl_proc_task_fn visit, void *context)
+{
+	return wl_proc_for_each_process(walk_process, &(struct walk){ visit, context });
 }
 
 bool wl_proc_find_task(int tid, struct wl_proc_task *task)

@@ -17,9 +17,8 @@ typedef int (*wl_proc_task_fn)(const struct wl_proc_task *task, void *context);
 int wl_proc_for_each_process(wl_proc_task_fn visit, void *context);
 int wl_proc_for_each_thread(const struct wl_proc_task *process, wl_proc_task_fn visit,
 			    void *context);
+int wl_proc_for_all_threads(wl_proc_task_fn visit, void *context);
 /* False if the task is gone. Only where /proc is that of the recorder's own namespace. */
 bool wl_proc_find_task(int tid, struct wl_proc_task *task);
-
-bool wl_proc_in_initial_pid_namespace(void);
 
 #endif

@@ -204,4 +204,5 @@ void wl_user_stacks_free(struct wl_user_stacks *stacks)
 	wl_map_free(&stacks->lanes);
 	wl_vec_free(&stacks->cpus);
 	wl_unwinder_free(&stacks->unwinder);
+	*stacks = (struct wl_user_stacks){ 0 };
 }
