@@ -25,16 +25,17 @@ static int open_format(struct wl_trace *trace, const struct wl_input *input,
 	if (!head)
 		return wl_fail_memory(error);
 	size = wl_read_at(input->fd, head, WL_PROBE_BYTES, 0);
-	for (size_t i = 0; size && !format && i < ARRAY_SIZE(formats); i++)
+	for (size_t i = 0; !format && i < ARRAY_SIZE(formats); i++)
 		if (formats[i]->probe(head, size))
 			format = formats[i];
 	free(head);
 	if (format)
 		return format->open(trace, input, source, error);
-	return wl_fail(error, EINVAL,
-		       "%s: %s; whylate reads trace.dat, perf.data, and the text of tracefs, "
-		       "`trace-cmd report` and `perf script`",
-		       input->name, size ? "not a trace" : "the file is empty");
+	return wl_fail(
+		error, EINVAL,
+		"%s: not a trace; whylate reads trace.dat, perf.data, and the text of tracefs, "
+		"`trace-cmd report` and `perf script`",
+		input->name);
 }
 
 static int open_file(struct wl_trace *trace, const char *path, struct wl_source **source,

@@ -5,7 +5,7 @@
 
 #include "decode/tracing_data.h"
 #include "read/input.h"
-#include "read/tracedat/inflate.h"
+#include "read/tracedat/section.h"
 
 #define DAT_MIN_PAGE_BYTES 64
 #define DAT_MAX_PAGE_BYTES (UINT32_C(16) << 20)

@@ -3,10 +3,12 @@
 
 #include <errno.h>
 
-/* Plain pages are read in blocks that fit the CPU's cache, and smaller ones for many runs. */
-#define BLOCK_BYTES ((size_t)128 << 10)
+/* A block fits the CPU's cache, or is worth waking a thread for. Many runs get smaller ones. */
+#define PLAIN_BLOCK_BYTES ((size_t)128 << 10)
+#define UNPACKED_BLOCK_BYTES ((size_t)1 << 20)
 #define ALL_BLOCKS_BYTES ((size_t)8 << 20)
 
+#define MAX_BLOCK_CHUNKS 32
 #define MAX_CHUNK_BYTES (UINT32_C(64) << 20)
 #define MAX_HELD_BYTES ((size_t)1 << 30)
 
@@ -42,7 +44,7 @@ static int load_plain(struct dat_pages *pages, struct dat_loader *loader)
 	const struct dat_file *file = loader->file;
 	uint64_t left = pages->run->offset + pages->run->size - pages->offset;
 	size_t page_size = pages->buffer->page_size;
-	size_t size = WL_MIN(BLOCK_BYTES, ALL_BLOCKS_BYTES / file->runs.count);
+	size_t size = WL_MIN(PLAIN_BLOCK_BYTES, ALL_BLOCKS_BYTES / file->runs.count);
 	int ret;
 
 	if (!left)
@@ -70,14 +72,12 @@ static bool read_words(struct dat_pages *pages, const struct dat_file *file, uin
 	return true;
 }
 
-static int load_chunk(struct dat_pages *pages, struct dat_loader *loader)
+/* Steps over the next chunk. Returns DAT_PAGE if it is worth unpacking. */
+static int find_chunk(struct dat_pages *pages, const struct dat_file *file, struct dat_chunk *chunk)
 {
-	const struct dat_file *file = loader->file;
 	/* Some versions of trace-cmd leave the count of chunks out of a run's size. */
 	uint64_t end = pages->run->offset + pages->run->size, latest_end = end + 4;
-	struct dat_chunk chunk = { .fd = file->input.fd, .compression = file->compression };
 	uint32_t sizes[2];
-	int ret;
 
 	if (!pages->started && !read_words(pages, file, &pages->chunks, 1))
 		return give_up(pages, DAT_CUT);
@@ -87,23 +87,63 @@ static int load_chunk(struct dat_pages *pages, struct dat_loader *loader)
 	pages->chunks--;
 	if (!read_words(pages, file, sizes, 2))
 		return give_up(pages, DAT_CUT);
-	chunk.offset = pages->offset;
-	chunk.packed_size = sizes[0];
-	chunk.size = sizes[1];
-	pages->offset += chunk.packed_size;
+	*chunk = (struct dat_chunk){ .offset = pages->offset,
+				     .packed_size = sizes[0],
+				     .size = sizes[1] };
+	pages->offset += chunk->packed_size;
 	if (pages->offset > file->input.size && latest_end > file->input.size)
 		return give_up(pages, DAT_CUT);
-	if (!chunk.packed_size || pages->offset > latest_end || chunk.packed_size > MAX_CHUNK_BYTES)
+	if (!chunk->packed_size || pages->offset > latest_end ||
+	    chunk->packed_size > MAX_CHUNK_BYTES)
 		return give_up(pages, DAT_DAMAGED);
-	if (!chunk.size || chunk.size > MAX_CHUNK_BYTES || chunk.size % pages->buffer->page_size)
+	if (!chunk->size || chunk->size > MAX_CHUNK_BYTES || chunk->size % pages->buffer->page_size)
 		return DAT_DAMAGED;
-	ret = reserve(pages, loader, chunk.size);
-	if (!ret)
-		ret = dat_inflate(&loader->inflater, &chunk, pages->block);
-	if (ret)
-		return ret == -EBADMSG ? DAT_DAMAGED : ret;
-	pages->size = chunk.size;
 	return DAT_PAGE;
+}
+
+/* Adds the sound chunks that follow the first, as many as fit. Returns how many there are. */
+static size_t gather_chunks(struct dat_pages *pages, const struct dat_file *file,
+			    struct dat_chunk *chunks, size_t *size)
+{
+	size_t room = WL_MIN(UNPACKED_BLOCK_BYTES, ALL_BLOCKS_BYTES / file->runs.count), count = 1;
+
+	for (; count < MAX_BLOCK_CHUNKS && *size + chunks[0].size <= room; count++) {
+		struct dat_pages ahead = *pages;
+
+		if (find_chunk(&ahead, file, &chunks[count]) != DAT_PAGE ||
+		    *size + chunks[count].size > room)
+			break;
+		*size += chunks[count].size;
+		*pages = ahead;
+	}
+	return count;
+}
+
+static int load_chunks(struct dat_pages *pages, struct dat_loader *loader)
+{
+	struct dat_chunk chunks[MAX_BLOCK_CHUNKS];
+	/* Opening a file looks only at the start of each run. */
+	bool is_first = !pages->started;
+	int ret = find_chunk(pages, loader->file, chunks);
+	size_t count, size, good, used;
+
+	if (ret != DAT_PAGE)
+		return ret;
+	size = chunks[0].size;
+	count = is_first ? 1 : gather_chunks(pages, loader->file, chunks, &size);
+	ret = reserve(pages, loader, size);
+	if (ret)
+		return ret;
+	dat_unpack(loader->unpacker, chunks, count, pages->block);
+	for (good = 0; good < count && !chunks[good].result; good++)
+		pages->size += chunks[good].size;
+	/* A chunk that failed after others is met again, as the first of the next block. */
+	used = WL_MAX(good, 1);
+	pages->offset = chunks[used - 1].offset + chunks[used - 1].packed_size;
+	pages->chunks += count - used;
+	if (good)
+		return DAT_PAGE;
+	return chunks[0].result == -EBADMSG ? DAT_DAMAGED : chunks[0].result;
 }
 
 int dat_pages_next(struct dat_pages *pages, struct dat_loader *loader, const uint8_t **page)
@@ -115,7 +155,7 @@ int dat_pages_next(struct dat_pages *pages, struct dat_loader *loader, const uin
 			return DAT_NO_MORE;
 		pages->block_offset = pages->offset;
 		pages->at = pages->size = 0;
-		ret = pages->buffer->compressed ? load_chunk(pages, loader) :
+		ret = pages->buffer->compressed ? load_chunks(pages, loader) :
 						  load_plain(pages, loader);
 		loader->bytes_done += pages->offset - pages->block_offset;
 		if (ret != DAT_PAGE)

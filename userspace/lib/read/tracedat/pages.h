@@ -3,13 +3,14 @@
 #ifndef WL_READ_TRACEDAT_PAGES_H
 #define WL_READ_TRACEDAT_PAGES_H
 
+#include "read/tracedat/chunks.h"
 #include "read/tracedat/file.h"
 
 /* What the runs of a file share. */
 struct dat_loader {
 	const struct dat_file *file;
-	struct dat_inflater inflater;
-	size_t held_bytes; /* in the blocks of all runs */
+	struct dat_unpacker *unpacker; /* NULL for a file that is not compressed */
+	size_t held_bytes;	       /* in the blocks of all runs */
 	uint64_t bytes_done;
 };
 

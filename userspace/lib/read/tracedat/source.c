@@ -175,7 +175,7 @@ static void free_source(struct dat_source *dat)
 		dat_pages_free(&lane->pages);
 	wl_vec_free(&dat->lanes);
 	wl_heap_free(&dat->heap);
-	dat_inflater_free(&dat->pass.loader.inflater);
+	dat_unpacker_free(dat->pass.loader.unpacker);
 	dat_file_free(&dat->file);
 	free(dat->last_records);
 	free(dat);
@@ -262,6 +262,11 @@ static int prepare(struct dat_source *dat, struct wl_error *error)
 	if (ret)
 		return wl_fail(error, -ret, "%s: %s%s", file->input.name, error->text,
 			       ret == -EBADMSG ? "; copy or record it again" : "");
+	if (file->compression != DAT_UNCOMPRESSED) {
+		dat->pass.loader.unpacker = dat_unpacker_new(file->input.fd, file->compression);
+		if (!dat->pass.loader.unpacker)
+			return wl_fail_memory(error);
+	}
 	if (add_lanes(dat))
 		return wl_fail_memory(error);
 	dat->source.ops = &dat_ops;

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-#include "read/tracedat/inflate.h"
+#include "read/tracedat/section.h"
 
-#include <errno.h>
 #include <stdlib.h>
 
 /* Ten times the symbols of a distribution's kernel, which are the largest section. */
@@ -79,34 +78,4 @@ void dat_section_close(struct dat_section_reader *section)
 	ZSTD_freeDCtx(section->zstd);
 	inflateEnd(&section->zlib);
 	free(section);
-}
-
-int dat_inflate(struct dat_inflater *inflater, const struct dat_chunk *chunk, void *out)
-{
-	uLongf size = chunk->size;
-
-	if (chunk->packed_size > inflater->capacity) {
-		free(inflater->packed);
-		inflater->packed = malloc(chunk->packed_size);
-		inflater->capacity = inflater->packed ? chunk->packed_size : 0;
-	}
-	if (!inflater->zstd)
-		inflater->zstd = ZSTD_createDCtx();
-	if (!inflater->packed || !inflater->zstd)
-		return -ENOMEM;
-	if (wl_read_at(chunk->fd, inflater->packed, chunk->packed_size, chunk->offset) <
-	    chunk->packed_size)
-		return -EBADMSG;
-	if (chunk->compression == DAT_ZSTD)
-		size = ZSTD_decompressDCtx(inflater->zstd, out, size, inflater->packed,
-					   chunk->packed_size);
-	else if (uncompress(out, &size, inflater->packed, chunk->packed_size) != Z_OK)
-		return -EBADMSG;
-	return size == chunk->size ? 0 : -EBADMSG;
-}
-
-void dat_inflater_free(struct dat_inflater *inflater)
-{
-	ZSTD_freeDCtx(inflater->zstd);
-	free(inflater->packed);
 }
