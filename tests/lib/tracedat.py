@@ -263,7 +263,7 @@ def main():
         parser.add_argument("--" + name, action="store_true")
     parser.add_argument("--clock", default="mono")
     parser.add_argument("--only", choices=["ftrace", "sched"])
-    parser.add_argument("--fact", action="append")
+    parser.add_argument("--fact", action="append", default=[])
     parser.add_argument("--expect", type=argparse.FileType("w"))
     args, expected = parser.parse_args(), []
     machine = Machine(args)
