@@ -58,7 +58,8 @@ class Machine:
                      f"\tsigned:{int(code in 'iq')};\n" + "\n" * (field == "common_pid"))
             offset += size
         flags = ", ".join(f'{{ {1 << bit}, "{state}" }}' for bit, state in enumerate(self.states))
-        shown = f'"%s", __print_flags(REC->prev_state, "|", {flags})' if "switch" in name else '""'
+        shown = {"sched:sched_switch": f'"%s", __print_flags(REC->prev_state, "|", {flags})',
+                 "ftrace:function": '"%ps %ps", REC->ip, REC->parent_ip'}.get(name, '""')
         return self.sized("Q", f"{text}\nprint fmt: {shown}\n")
 
     def parts(self):

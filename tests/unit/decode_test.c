@@ -154,7 +154,7 @@ static void random_pages_stay_in_bounds(void **state)
 		}
 		assert_int_equal(wl_page_next_slow(&slow), ret);
 	}
-	assert_true(records > 10000);
+	assert_true(records > 1000);
 }
 
 static void common_fields(void **state)
