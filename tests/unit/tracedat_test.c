@@ -207,8 +207,8 @@ static void a_cut_is_never_silent(void **state)
 	int last = 0;
 
 	(void)state;
-	for (size_t size = 0; size < file_size; size += 1 + rand_r(&seed) % (file_size / 40)) {
-		struct wl_trace *trace = open_file(size);
+	for (size_t left = file_size; left; left = left * (85 + rand_r(&seed) % 15) / 100) {
+		struct wl_trace *trace = open_file(file_size - left);
 		int events = trace ? walk(trace, &everything).wanted : 0;
 
 		assert_true(events >= last);
@@ -216,7 +216,7 @@ static void a_cut_is_never_silent(void **state)
 		last = events;
 		wl_trace_close(trace);
 	}
-	assert_true(last > RECORDS * 9 / 10);
+	assert_int_equal(last, RECORDS);
 }
 
 /* Nothing guards the content of a record, but none may go missing unsaid. */
