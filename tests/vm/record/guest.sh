@@ -1,0 +1,49 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=bash
+#
+# For the guest's side of the recorder's tests. Results gather in the guest's own /tmp, and reach
+# $OUT when the script ends.
+
+T=/sys/kernel/tracing
+mkdir /tmp/results && cd /tmp/results || exit
+trap 'cp -r /tmp/results/. "$OUT"' EXIT
+insmod "$MODULES/plant.ko"
+whylate --version >/dev/null
+
+# job NAME COMMAND...: keeps its output and status as NAME.out, NAME.err and NAME.status.
+job() {
+	"${@:2}" >"$1.out" 2>"$1.err"
+	echo $? >"$1.status"
+}
+
+# record NAME OPTION...: into NAME.dat.
+record() {
+	job "$1" whylate record -o "$1.dat" --json "${@:2}"
+}
+
+# start NAME OPTION...: the same in the background. Returns once it records, with $recorder set.
+start() {
+	whylate record -o "$1.dat" --json "${@:2}" >"$1.out" 2>"$1.err" &
+	recorder=$!
+	until [[ -s $1.err && $(<"$1.err") == *recording* ]] || ! kill -0 "$recorder"; do
+		sleep 0.1
+	done
+}
+
+# finish NAME PID
+finish() {
+	wait "$2"
+	echo $? >"$1.status"
+}
+
+# state NAME: all that a recorder could leave changed, as NAME.state.
+state() {
+	local file
+
+	for file in dynamic_events set_event current_tracer tracing_on trace_clock buffer_size_kb \
+		trace_options set_ftrace_filter set_event_pid enabled_functions error_log \
+		events/ftrace/print/trigger events/sched/sched_switch/trigger; do
+		printf '%s: %s\n' "$file" "$(<"$T/$file")"
+	done >"$1.state"
+	echo $T/instances/* >>"$1.state"
+}
