@@ -153,16 +153,17 @@ static void print_window(const struct report *report, const struct wl_window *wi
 
 static void print_patterns(const struct wl_explanation *explanation)
 {
-	printf("\nOf the %zu worst windows:\n", explanation->pattern_windows);
+	putchar('\n');
 	for (size_t i = 0; i < WL_MIN(explanation->patterns.count, SHOWN_PATTERNS); i++) {
 		const struct wl_pattern *pattern = &explanation->patterns.items[i];
 		struct wrap wrap = { .indent = DETAIL_INDENT };
 
 		wrap.column =
-			printf("  %4zu  up to %8s  %s", pattern->count,
-			       show_duration(pattern->max_ns).text, wl_cause_name(pattern->cause));
+			printf("  %2zu of the %zu worst, up to %7s: %s", pattern->count,
+			       explanation->pattern_windows, show_duration(pattern->max_ns).text,
+			       wl_cause_name(pattern->cause));
 		if (pattern->what)
-			wrap_word(&wrap, " ", show_text(pattern->what).text);
+			wrap_word(&wrap, ", ", show_text(pattern->what).text);
 		if (pattern->path && pattern->path->caller) {
 			wrap_word(&wrap, " in ",
 				  show_text(pattern->path->caller->function->name).text);

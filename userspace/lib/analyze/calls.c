@@ -128,15 +128,34 @@ static int take_graph(struct wl_calls *calls, const struct wl_step *step, struct
 	return push(stack, frame);
 }
 
+/*
+ * Who called a function that is not traced is open, except in the scheduler: schedule() calls
+ * __schedule(), which calls all that runs until it turns interrupts back on. Returns the frames up
+ * to that caller, or 0.
+ */
+static size_t caller_in_scheduler(const struct wl_call_stack *stack,
+				  const struct wl_function *untraced, bool irqs_off)
+{
+	size_t count = stack->frames.count;
+
+	if (wl_stack_outside(stack, WL_ROLE_SCHEDULE) == count ||
+	    wl_stack_outside(stack, WL_ROLE_ENABLES_IRQS) < count ||
+	    !(irqs_off || untraced->roles & WL_ROLE_SCHEDULE))
+		return 0;
+	while (!(stack->frames.items[count - 1].function->roles & WL_ROLE_SCHEDULE))
+		count--;
+	return count;
+}
+
 /* Without returns, a call shows that every frame inside its parent has ended. */
 static int take_call(struct wl_call_stack *stack, const struct wl_step *step, struct wl_frame frame)
 {
 	const struct wl_function *parent = step->parent;
 	struct wl_frame implied = frame;
 	size_t count = wl_stack_find(stack, parent);
-	bool called_directly;
 
-	if (wl_plays(parent, WL_ROLE_KERNEL_ENTRY))
+	if (wl_plays(parent, WL_ROLE_KERNEL_ENTRY) ||
+	    (!count && wl_plays(parent, WL_ROLE_USER_EXIT)))
 		stack->frames.count = count = 0;
 	if (count) {
 		stack->frames.count = count;
@@ -145,13 +164,12 @@ static int take_call(struct wl_call_stack *stack, const struct wl_step *step, st
 	frame.root = !parent;
 	if (!parent)
 		return push(stack, frame);
-	/* The parent is not traced, so who called it is open; but schedule() calls __schedule(). */
-	count = stack->frames.count;
-	called_directly = count && parent->roles & WL_ROLE_SCHEDULE &&
-			  stack->frames.items[count - 1].function->roles & WL_ROLE_SCHEDULE;
+	count = caller_in_scheduler(stack, parent, frame.irqs_off);
+	if (count)
+		stack->frames.count = count;
 	implied.function = parent;
 	implied.implied = true;
-	implied.root = !called_directly;
+	implied.root = !count;
 	implied.irqs_off = false;
 	return push(stack, implied) ? -ENOMEM : push(stack, frame);
 }

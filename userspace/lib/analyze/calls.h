@@ -5,6 +5,9 @@
 
 #include "analyze/paths.h"
 
+/* Two events this close show one stretch of code. Across a longer gap anything may have run. */
+#define WL_BRIEF_NS (20 * NS_PER_US)
+
 enum wl_context {
 	WL_TASK_CONTEXT,
 	WL_SOFTIRQ_CONTEXT,

@@ -129,7 +129,7 @@ static int charge(const struct wl_charger *charger, struct wl_stint *stint,
 		struct wl_share share = share_of(slice, wl_slice_cause(slice, stint, prio));
 
 		piece.span.cause = share.cause;
-		if (wl_tally_share(stint->tally, &share, part, &piece.share))
+		if (wl_tally_share(stint->tally, &share, part.to - part.from, &piece.share))
 			return -ENOMEM;
 	}
 	if (note_inversion(stint, slice, part.to - part.from))

@@ -62,6 +62,13 @@ static int add_to_patterns(struct wl_explanation *explanation, const struct wl_w
 	return 0;
 }
 
+static int by_count(const void *left, const void *right)
+{
+	const struct wl_pattern *a = left, *b = right;
+
+	return a->count != b->count ? WL_ORDER(b->count, a->count) : WL_ORDER(b->max_ns, a->max_ns);
+}
+
 static int explain_windows(const struct wl_tracker *first, size_t shown,
 			   struct wl_explanation *explanation, struct wl_error *error)
 {
@@ -86,6 +93,9 @@ static int explain_windows(const struct wl_tracker *first, size_t shown,
 			ret = wl_fail_memory(error);
 		wl_tally_free(&tallies[i]);
 	}
+	if (explanation->patterns.count)
+		wl_sort(explanation->patterns.items + 1, explanation->patterns.count - 1,
+			sizeof(struct wl_pattern), by_count);
 	wl_vec_free(&plan.stints);
 	free(tallies);
 	return ret;

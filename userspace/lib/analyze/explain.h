@@ -44,7 +44,6 @@ struct wl_share {
 	int prio;	  /* of @task, or WL_NO_PRIO */
 	const char *what; /* the interrupt, softirq or timer callback, or NULL */
 	uint64_t ns;
-	uint64_t times;			  /* how many separate stretches */
 	struct wl_function_time function; /* the heaviest; its path is NULL if none is known */
 };
 
@@ -116,7 +115,7 @@ struct wl_explain_options {
 
 struct wl_explanation {
 	WL_VEC(struct wl_window) windows;   /* worst first */
-	WL_VEC(struct wl_pattern) patterns; /* that of the worst window first */
+	WL_VEC(struct wl_pattern) patterns; /* that of the worst window, then the commonest */
 	size_t pattern_windows;		    /* how many windows the patterns cover */
 	uint64_t waits;			    /* of the selected tasks */
 	struct wl_aside worst; /* the worst delay of all, whichever windows are shown */

@@ -186,7 +186,8 @@ static int credit(const struct evidence *evidence, const struct wl_piece *piece,
 	else
 		name_by_calls(evidence, &span, sample, &naming);
 	/* Time of unknown cause may have been taken from under the function. */
-	if (naming.path && !naming.alternative_count && span.cause == WL_CAUSE_UNKNOWN)
+	if (naming.path && !naming.alternative_count && span.cause == WL_CAUSE_UNKNOWN &&
+	    part.to - part.from > WL_BRIEF_NS)
 		add_alternative(&naming, &wl_untraced_code);
 	naming.entered &= first;
 	return wl_tally_span(piece->tally, &span, piece->share, &naming);

@@ -15,7 +15,7 @@ struct lane {
 	struct wl_task *task; /* NULL before the CPU's first event */
 	const struct wl_function *soft_callback;
 	uint64_t stack_ns;
-	bool irqs_off;
+	bool irqs_off, scheduling;
 };
 
 struct replay {
@@ -92,6 +92,7 @@ static int end_slice(struct replay *replay, int cpu, uint64_t end_ns, const stru
 		.context = WL_HARDIRQ_CONTEXT,
 		.what = "NMI",
 		.irqs_off = lane->irqs_off,
+		.scheduling = lane->scheduling,
 		.shows_resched = replay->shows_resched,
 		.shows_unthrottle =
 			replay->explanation->has_timers || replay->explanation->has_calls,
@@ -123,7 +124,7 @@ static int leave_range(struct replay *replay)
 		if (end_slice(replay, cpu, end_ns, NULL, false))
 			return -ENOMEM;
 		replay->lanes[cpu].soft_callback = NULL;
-		replay->lanes[cpu].irqs_off = false;
+		replay->lanes[cpu].irqs_off = replay->lanes[cpu].scheduling = false;
 	}
 	replay->charger.open.count = 0;
 	return forget_threads(replay);
@@ -175,6 +176,11 @@ static void note_state(struct replay *replay, struct lane *lane, const struct wl
 		lane->soft_callback = function;
 	if (event->kind == WL_IRQS_OFF || event->kind == WL_IRQS_ON || event->kind == WL_SWITCH)
 		lane->irqs_off = event->kind == WL_IRQS_OFF;
+	if (wl_plays(function, WL_ROLE_SCHEDULE_START))
+		lane->scheduling = true;
+	else if (!(event->flags & WL_IN_IRQS_OFF) || step->context != WL_TASK_CONTEXT ||
+		 wl_plays(function, WL_ROLE_ENABLES_IRQS))
+		lane->scheduling = false;
 	if (wl_plays(function, WL_ROLE_UNTHROTTLE))
 		wl_charge_unthrottle(&replay->charger);
 	replay->explanation->has_calls |= event->kind == WL_CALL;

@@ -58,6 +58,7 @@ static const struct {
 	{ WL_ROLE_QUEUED_WAKEUP, "sched_ttwu_pending" },
 	{ WL_ROLE_TICK, "tick_sched_timer tick_nohz_handler tick_nohz_highres_handler" },
 	{ WL_ROLE_IRQ_TO_KERNEL, "irqentry_exit_cond_resched raw_irqentry_exit_cond_resched" },
+	{ WL_ROLE_SCHEDULE_START, "rcu_note_context_switch" },
 	{ WL_ROLE_TRAMPOLINE, "return_to_handler" },
 	{ WL_ROLE_THROTTLE, "throttle_cfs_rq" },
 	{ WL_ROLE_UNTHROTTLE, "unthrottle_cfs_rq sched_cfs_period_timer" },

@@ -27,7 +27,8 @@ enum wl_role {
 	WL_ROLE_QUEUED_WAKEUP = 1 << 17, /* finishes a wake-up that another CPU began */
 	WL_ROLE_TICK = 1 << 18,
 	WL_ROLE_TRAMPOLINE = 1 << 19,
-	WL_ROLE_IRQ_TO_KERNEL = 1 << 20, /* only an interrupt of kernel mode calls it */
+	WL_ROLE_IRQ_TO_KERNEL = 1 << 20,  /* only an interrupt of kernel mode calls it */
+	WL_ROLE_SCHEDULE_START = 1 << 21, /* the first call of __schedule(), which is not traced */
 };
 
 /* There is one per name, so pointers can be compared. */

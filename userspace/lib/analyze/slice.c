@@ -132,6 +132,8 @@ static bool in_scheduler(const struct wl_slice *slice)
 {
 	if (slice->start.context != WL_TASK_CONTEXT || !ends_in_scheduler(slice))
 		return false;
+	if (slice->scheduling && is_brief(slice))
+		return true;
 	if (slice->start.kind == WL_SWITCH)
 		return is_brief(slice) && is_call(slice->end->event->kind);
 	return path_has(slice, WL_ROLE_SCHEDULE) &&
@@ -199,7 +201,8 @@ static bool is_passed_over(const struct wl_slice *slice, const struct wl_stint *
 	    slice->start.ts_ns >= stint->from_ns + (stand_in ? ENQUEUE_NS : 0) +
 					  (stint->tally->window->wait.preempted ? 0 : 1))
 		return true;
-	if (stand_in || !slice->shows_resched || path_has(slice, WL_ROLE_SCHEDULE))
+	if (stand_in || !slice->shows_resched || slice->scheduling ||
+	    path_has(slice, WL_ROLE_SCHEDULE))
 		return stint->withheld && !slice->task->id.tid && !in_scheduler(slice);
 	if (slice->start.ts_ns >= queued_ns)
 		return is_calm(slice->start.flags);

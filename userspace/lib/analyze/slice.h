@@ -6,9 +6,6 @@
 #include "analyze/calls.h"
 #include "analyze/stints.h"
 
-/* Two events this close show one stretch of code. Across a longer gap anything may have run. */
-#define WL_BRIEF_NS (20 * NS_PER_US)
-
 /* What is kept of the event that opens a slice. */
 struct wl_edge {
 	uint64_t ts_ns;
@@ -28,6 +25,7 @@ struct wl_slice {
 	enum wl_context context;
 	const char *what;      /* the handler that ran */
 	bool irqs_off;	       /* by irq_disable and irq_enable events */
+	bool scheduling;       /* interrupts have stayed off since __schedule() began */
 	bool shows_resched;    /* the trace's flags have shown a pending reschedule */
 	bool shows_unthrottle; /* it would show the end of a cgroup's throttling */
 };

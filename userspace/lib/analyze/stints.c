@@ -248,7 +248,7 @@ static int plan_block(struct planner *planner, struct wl_tally *tally)
 	}
 	if (add_holder_stint(planner->plan, victim, WL_VICTIM_ASLEEP, span))
 		return -ENOMEM;
-	return wl_tally_share(tally, &share, span, &index);
+	return wl_tally_share(tally, &share, span.to - span.from, &index);
 }
 
 static int gather_waits(struct planner *planner, struct wl_trace *trace, struct wl_error *error)

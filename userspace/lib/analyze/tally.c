@@ -30,28 +30,24 @@ struct credit {
 	struct rivals rivals;
 };
 
-int wl_tally_share(struct wl_tally *tally, const struct wl_share *share, struct wl_range span,
-		   size_t *index)
+int wl_tally_share(struct wl_tally *tally, const struct wl_share *share, uint64_t ns, size_t *index)
 {
 	struct wl_window *window = tally->window;
-	struct wl_share *row;
 	size_t i;
 
 	for (i = 0; i < window->shares.count; i++) {
-		row = &window->shares.items[i];
+		const struct wl_share *row = &window->shares.items[i];
+
 		if (row->cause == share->cause && row->task.tid == share->task.tid &&
 		    row->what == share->what)
 			break;
 	}
 	if (i == window->shares.count) {
-		if (!wl_vec_add(&tally->share_ends_ns) || !wl_vec_add(&window->shares))
+		if (!wl_vec_add(&window->shares))
 			return -ENOMEM;
 		window->shares.items[i] = *share;
 	}
-	row = &window->shares.items[i];
-	row->times += !row->ns || tally->share_ends_ns.items[i] != span.from;
-	row->ns += span.to - span.from;
-	tally->share_ends_ns.items[i] = span.to;
+	window->shares.items[i].ns += ns;
 	*index = i;
 	return 0;
 }
@@ -255,6 +251,25 @@ static int sum_credits(const struct wl_tally *tally)
 	return ret;
 }
 
+/* The way in and out of an interrupt lies outside its events. With one interrupt, it is that one's.
+ */
+static void fold_interrupt_glue(struct wl_window *window)
+{
+	struct wl_share *glue = NULL, *named = NULL;
+
+	wl_vec_for_each(share, &window->shares) {
+		if (share->cause != WL_CAUSE_HARDIRQ)
+			continue;
+		if (share->what && named)
+			return;
+		*(share->what ? &named : &glue) = share;
+	}
+	if (!glue || !named || glue->ns > named->ns)
+		return;
+	named->ns += glue->ns;
+	*glue = window->shares.items[--window->shares.count];
+}
+
 static int by_size(const void *left, const void *right)
 {
 	const struct wl_share *a = left, *b = right;
@@ -283,11 +298,11 @@ int wl_tally_finish(struct wl_tally *tally, uint64_t event_cost_ns)
 
 	wl_vec_for_each(share, &window->shares)
 		left_ns -= share->ns;
-	if ((left_ns || !window->shares.count) &&
-	    wl_tally_share(tally, &unknown, (struct wl_range){ 0, left_ns }, &index))
+	if ((left_ns || !window->shares.count) && wl_tally_share(tally, &unknown, left_ns, &index))
 		return -ENOMEM;
 	if (sum_credits(tally))
 		return -ENOMEM;
+	fold_interrupt_glue(window);
 	wl_vec_sort(&window->shares, by_size);
 	wl_vec_sort(&window->timeline, by_start);
 	wl_vec_for_each(inversion, &tally->inversions)
@@ -305,5 +320,4 @@ void wl_tally_free(struct wl_tally *tally)
 		free(slot->value);
 	wl_map_free(&tally->credits);
 	wl_vec_free(&tally->inversions);
-	wl_vec_free(&tally->share_ends_ns);
 }

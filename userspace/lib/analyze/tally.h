@@ -21,12 +21,11 @@ struct wl_tally {
 	bool shown; /* it needs a timeline */
 	struct wl_map credits;
 	WL_VEC(struct wl_inversion) inversions;
-	WL_VEC(uint64_t) share_ends_ns;
 	uint64_t events, stack_ns; /* what the tracer did in it */
 };
 
 /* These return 0 or -ENOMEM. @share is the cause, task and handler; @index says which it became. */
-int wl_tally_share(struct wl_tally *tally, const struct wl_share *share, struct wl_range span,
+int wl_tally_share(struct wl_tally *tally, const struct wl_share *share, uint64_t ns,
 		   size_t *index);
 int wl_tally_span(struct wl_tally *tally, const struct wl_span *span, size_t share,
 		  const struct wl_naming *naming);

@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Builds a small text trace from a few events, and analyses it. Times are microseconds. */
+#ifndef TESTS_SCENARIO_H
+#define TESTS_SCENARIO_H
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include "analyze/explain.h"
+#include "analyze/latency.h"
+
+#define US(count) ((uint64_t)(count)*NS_PER_US)
+/* Where a scenario's time 0 lies on the trace's clock. */
+#define ORIGIN_NS (100 * NS_PER_S)
+
+struct actor {
+	const char *comm;
+	int tid, prio;
+};
+
+extern const struct actor idle, servo, hog, urgent, peer;
+
+/* cmocka fixtures. */
+int scenario_begin(void **state);
+int scenario_end(void **state);
+#define SCENARIO(test) cmocka_unit_test_setup_teardown(test, scenario_begin, scenario_end)
+
+/* @flags is ftrace's column, such as "dNh1.". Events may be given in any order. */
+void event(uint64_t us, int cpu, struct actor current, const char *flags, const char *format, ...)
+	WL_PRINTF(5, 6);
+void switches(uint64_t us, int cpu, struct actor prev, const char *state, struct actor next);
+/* @name is "sched_waking", "sched_wakeup" or "sched_wakeup_new". */
+void wakes(uint64_t us, int cpu, struct actor current, const char *flags, const char *name,
+	   struct actor woken, int target);
+void calls(uint64_t us, int cpu, struct actor current, const char *flags, const char *function,
+	   const char *parent);
+/* @frames are apart by spaces, innermost first. */
+void stack(uint64_t us, int cpu, struct actor current, const char *flags, const char *frames);
+void arms(uint64_t us, int cpu, struct actor owner, int timer, const char *function,
+	  uint64_t expires_ns);
+/* A timer interrupt from @us to @us + 5, whose callback wakes @woken at @us + 2 and + 3. */
+void fires(uint64_t us, int cpu, struct actor current, int timer, const char *function,
+	   struct actor woken);
+/* Takes out the CPU's events in a span, and leaves the mark that ftrace would. */
+void drops(int cpu, uint64_t from_us, uint64_t to_us);
+
+/* The results last until the next of these calls, or the end of the test. */
+const struct wl_latency *measure(bool blocked);
+/* The row of the first task of that name, or NULL. */
+const struct wl_task_latency *latency_of(const char *comm, bool blocked);
+const struct wl_explanation *explain_top(struct actor task, size_t top, bool blocked);
+const struct wl_window *worst_window(struct actor task, bool blocked);
+bool warned_of(const char *text);
+
+uint64_t cause_ns(const struct wl_window *window, enum wl_cause cause);
+
+#endif
