@@ -23,6 +23,7 @@ struct command {
 extern const struct command command_check;
 extern const struct command command_count;
 extern const struct command command_explain;
+extern const struct command command_export;
 extern const struct command command_latency;
 extern const struct command command_stream;
 extern const struct command command_record;

@@ -1,0 +1,39 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=bash
+#
+# Real recordings and --json outputs that several tests read. One guest makes them for each build.
+
+# shellcheck source=../lib/cache.sh
+. "$TOP/tests/lib/cache.sh"
+
+record_in_guest() {
+	mkdir "$SCRATCH/guest" &&
+		"$TOP/tests/vm/guest" --out "$SCRATCH/guest" --icount - <<'END'
+insmod "$MODULES/plant.ko"
+whylate --version
+mkdir /tmp/out && cd /tmp/out
+whylate check --json >check-1.json
+whylate count --json --by-function --functions 'vfs_*' -- plant --help >count-1.json 2>/dev/null
+whylate record --json -o events.dat --detail events --stacks kernel -- \
+	plant --cycles 4 inversion >record-1.json
+whylate --json -o calls.dat --task control -- plant --cycles 4 preempt >explain-1.json
+whylate record -o graph.dat --detail graph --functions 'plant_*' --task control -- \
+	plant --cycles 4 preempt
+cp ./* "$OUT"
+END
+}
+
+# Copies events.dat, calls.dat, graph.dat and COMMAND-1.json to $SCRATCH.
+get_recordings() (
+	local entry
+
+	entry=$CACHE/recordings/$(cat "$WHYLATE" "${BASH_SOURCE[0]}" "$TOP"/tests/vm/plant/* \
+		"$TOP/tests/vm/modules/plant.c" "$TOP"/kernel-patches/*/* | digest)
+	cache_lock recordings
+	if ! cache_hit "$entry"; then
+		record_in_guest && mkdir -p "$entry.part" && cp "$SCRATCH"/guest/*.{dat,json} "$entry.part" &&
+			mv -T "$entry.part" "$entry" || exit
+		cache_prune "$CACHE/recordings" 2
+	fi
+	cp "$entry"/* "$SCRATCH"
+)

@@ -1,0 +1,83 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * libwhylate: finds the worst delays in a kernel trace, and what caused them.
+ *
+ * Times are nanoseconds on the trace's clock. Strings are the trace's own bytes, which need not be
+ * printable. Every pointer lasts until its report is freed. Later versions add members at the end
+ * of these structs, so never allocate or index those that the library returns.
+ */
+#ifndef WHYLATE_H
+#define WHYLATE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#pragma GCC visibility push(default)
+
+struct whylate_report;
+
+/* Zero is the default of every member but @size. */
+struct whylate_options {
+	size_t size;	  /* sizeof(struct whylate_options) */
+	const char *task; /* a thread id, name or glob; by default, those recorded for, or all */
+	const char *kallsyms; /* a file of symbols, for a trace that has none */
+	unsigned int top;     /* how many windows at most; by default 1 */
+	unsigned int flags;
+};
+
+/* Rank waits for locks and devices too. */
+#define WHYLATE_BLOCKED (1u << 0)
+
+/* From when a task was due until it ran. */
+struct whylate_window {
+	uint64_t start_ns, runnable_ns, end_ns;
+	const char *comm;
+	int tid;
+	int cpu;
+};
+
+struct whylate_cause {
+	const char *name; /* "preempt-off", "hardirq"...; the list may grow */
+	const char *what; /* the interrupt, softirq or timer, or NULL */
+	const char *comm; /* who had the CPU; NULL, with a @tid of -1, for no task */
+	int tid;
+	uint64_t ns;
+};
+
+struct whylate_function {
+	const char *name;
+	uint64_t self_ns, calls;
+	bool certain; /* if not, the time may belong to a function near it */
+};
+
+/*
+ * Reads the trace at @path, in any format. @options may be NULL. Returns 0 and sets @report, or
+ * returns a negative errno and writes the reason to @message, which has room for @message_size
+ * bytes. Threads may read one report together, but must not call this at the same time.
+ */
+int whylate_explain(const char *path, const struct whylate_options *options,
+		    struct whylate_report **report, char *message, size_t message_size);
+void whylate_free(struct whylate_report *report);
+
+/* These return NULL past the last item. All lists run from the largest. */
+const struct whylate_window *whylate_window_at(const struct whylate_report *report, size_t index);
+const struct whylate_cause *whylate_cause_at(const struct whylate_window *window, size_t index);
+const struct whylate_function *whylate_function_at(const struct whylate_window *window,
+						   size_t index);
+const char *whylate_warning_at(const struct whylate_report *report, size_t index);
+
+/* False if the file is damaged or events were lost: a worse window may be missing. */
+bool whylate_is_complete(const struct whylate_report *report);
+
+#pragma GCC visibility pop
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
