@@ -131,7 +131,6 @@ static void write_share(struct json *json, const struct wl_share *share)
 	json_task(json, "task", &share->task);
 	json_string(json, "what", share->what);
 	json_uint(json, "ns", share->ns);
-	json_uint(json, "times", share->times);
 	json_object_end(json);
 }
 

@@ -9,7 +9,7 @@
  * @typedef {[caller: PathIndex | null, name: NameIndex, module: NameIndex | null]} Path
  * @typedef {[from: number, ns: number, cpu: number, cause: NameIndex, task: NameIndex | null,
  *	what: NameIndex | null, path: PathIndex | null, certain: number]} PackedSpan
- * @typedef {{cause: string, task: TaskId | null, what: string | null, ns: number, times: number}} Share
+ * @typedef {{cause: string, task: TaskId | null, what: string | null, ns: number}} Share
  * @typedef {{path: PathIndex, self_ns: number, calls: number, or: string[]}} FunctionTime
  * @typedef {{task: TaskId, start: string, ns: number}} Aside
  *

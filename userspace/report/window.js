@@ -11,8 +11,7 @@ function causeTable(late) {
 	/** @type {Child[][]} */
 	const rows = late.causes.map(share => [
 		showDuration(share.ns), showShare(share.ns, late.duration_ns), key(share.cause, share.cause),
-		[share.what && showName(share.what), share.task && showTask(share.task),
-			share.times > 1 && showCount(share.times, 'time')].filter(part => part).join(', '),
+		[share.what && showName(share.what), share.task && showTask(share.task)].filter(part => part).join(', '),
 	]);
 
 	if (rest)
