@@ -72,6 +72,17 @@ static void a_late_timer_after_a_call_with_interrupts_off_is_irqs_off(void **sta
 	assert_cause(servo, WL_CAUSE_IRQS_OFF, hog.tid);
 }
 
+static void a_lock_that_turns_interrupts_off_is_irqs_off(void **state)
+{
+	(void)state;
+	sleep_behind(hog);
+	calls(900, 0, hog, ".....", "_raw_spin_lock_irqsave", "flush_device");
+	calls(5999, 0, hog, "d..1.", "_raw_spin_unlock_irqrestore", "flush_device");
+	fires(6000, 0, hog, 1, "hrtimer_wakeup", servo);
+	switches(6010, 0, hog, "R+", servo);
+	assert_cause(servo, WL_CAUSE_IRQS_OFF, hog.tid);
+}
+
 static void lateness_alone_is_unknown(void **state)
 {
 	(void)state;
@@ -286,6 +297,7 @@ int main(void)
 		SCENARIO(a_peer_without_a_pending_reschedule_has_its_turn),
 		SCENARIO(a_higher_priority_wins_over_a_pending_reschedule),
 		SCENARIO(a_late_timer_after_a_call_with_interrupts_off_is_irqs_off),
+		SCENARIO(a_lock_that_turns_interrupts_off_is_irqs_off),
 		SCENARIO(lateness_alone_is_unknown),
 		SCENARIO(a_call_that_turns_interrupts_on_does_not_show_them_off),
 		SCENARIO(the_way_to_user_mode_does_not_show_interrupts_off),

@@ -157,6 +157,19 @@ static void an_interrupt_does_not_disturb_the_tasks_path(void **state)
 	assert_in_range(assert_top("slow")->self_ns, US(5990), US(6000));
 }
 
+static void a_preempted_task_resumes_where_it_was(void **state)
+{
+	(void)state;
+	calls(0, 0, urgent, ".....", "slow", "outer");
+	calls(2, 0, urgent, "dN...", "preempt_schedule_irq", "asm_sysvec_apic_timer_interrupt");
+	calls(3, 0, urgent, "dN.1.", "rcu_note_context_switch", "__schedule");
+	switches(4, 0, urgent, "R+", servo);
+	calls(5, 0, urgent, "d..2.", "save_fpregs_to_fpstate", "__switch_to");
+	wait_behind(urgent);
+	calls(11, 0, urgent, "d..2.", "finish_task_switch.isra.0", "__schedule");
+	assert_top("slow");
+}
+
 static void the_tracers_share_follows_the_density_of_calls(void **state)
 {
 	(void)state;
@@ -179,6 +192,7 @@ int main(void)
 		SCENARIO(the_stack_of_a_remote_waker_is_ignored),
 		SCENARIO(time_between_system_calls_is_user_mode),
 		SCENARIO(an_interrupt_does_not_disturb_the_tasks_path),
+		SCENARIO(a_preempted_task_resumes_where_it_was),
 		SCENARIO(the_tracers_share_follows_the_density_of_calls),
 	};
 

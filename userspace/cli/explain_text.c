@@ -34,17 +34,21 @@ static void wrap_path(struct wrap *wrap, const struct wl_path *path, size_t most
 		wrap_word(wrap, " > ", show_text(functions[i]->name).text);
 }
 
-static void print_function(const struct wl_function_time *function, uint64_t share_ns)
+static void print_function(const struct wl_share *share)
 {
+	const struct wl_function_time *function = &share->function;
 	struct wrap wrap = { .indent = DETAIL_INDENT };
 	char note[sizeof(struct shown) + 32];
 
+	if (share->cause == WL_CAUSE_BLOCKED && function->task.tid != share->task.tid)
+		printf("%*smeanwhile %s ran:\n", DETAIL_INDENT, "",
+		       show_task(&function->task).text);
 	wrap_path(&wrap, function->path, SHOWN_FRAMES);
 	snprintf(note, sizeof(note), "x %" PRIu64, function->calls);
 	if (function->calls > 1)
 		wrap_word(&wrap, " ", note);
 	snprintf(note, sizeof(note), "(%s)", show_duration(function->self_ns).text);
-	if (function->self_ns < share_ns / 100 * 95)
+	if (function->self_ns < share->ns / 100 * 95)
 		wrap_word(&wrap, " ", note);
 	wrap_end(&wrap);
 	if (!function->alternative_count)
@@ -75,7 +79,7 @@ static void print_share(const struct wl_window *window, const struct wl_share *s
 		printf("%s%s", has_task ? ", " : "  ", show_text(share->what).text);
 	putchar('\n');
 	if (share->function.path && percent_of(share->function.self_ns, window) >= PATH_PERCENT)
-		print_function(&share->function, share->ns);
+		print_function(share);
 }
 
 static void print_shares(const struct wl_window *window)

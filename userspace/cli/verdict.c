@@ -128,9 +128,10 @@ static void add_cause(struct sentence *sentence, const struct wl_window *window,
 		return;
 	case WL_CAUSE_UNKNOWN:
 		add(sentence, "The trace does not show why");
-		if (share->task.tid != WL_NO_TID)
-			add(sentence, "; %s had the CPU", task.text);
-		return;
+		if (share->task.tid == WL_NO_TID)
+			return;
+		add(sentence, "; %s had the CPU", task.text);
+		break;
 	case WL_CAUSE_IRQS_OFF:
 		add(sentence, "%s kept the CPU with interrupts off", task.text);
 		break;

@@ -161,12 +161,14 @@ static int take_call(struct wl_call_stack *stack, const struct wl_step *step, st
 		stack->frames.count = count;
 		return push(stack, frame);
 	}
-	frame.root = !parent;
-	if (!parent)
+	/* An interrupt's way out calls the scheduler on top of the code that it interrupted. */
+	frame.root = !parent || parent->roles & WL_ROLE_IRQ_GLUE;
+	if (frame.root && (!parent || step->context == WL_TASK_CONTEXT))
 		return push(stack, frame);
 	count = caller_in_scheduler(stack, parent, frame.irqs_off);
 	if (count)
 		stack->frames.count = count;
+	frame.root = false;
 	implied.function = parent;
 	implied.implied = true;
 	implied.root = !count;

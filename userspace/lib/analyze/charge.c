@@ -132,6 +132,9 @@ static int charge(const struct wl_charger *charger, struct wl_stint *stint,
 		if (wl_tally_share(stint->tally, &share, part.to - part.from, &piece.share))
 			return -ENOMEM;
 	}
+	/* A stack after a late interrupt shows where interrupts came back on, nothing more. */
+	piece.unsampled = piece.span.cause == WL_CAUSE_IRQS_OFF ||
+			  piece.span.cause == WL_CAUSE_UNKNOWN || wl_slice_hides_stacks(slice);
 	if (note_inversion(stint, slice, part.to - part.from))
 		return -ENOMEM;
 	return wl_gap_add_piece(&thread->gaps[slice->context], &piece);

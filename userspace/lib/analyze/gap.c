@@ -204,8 +204,7 @@ static int credit_piece(const struct evidence *evidence, const struct wl_piece *
 
 	while (*later < gap->samples.count && gap->samples.items[*later].ts_ns <= span->from_ns)
 		++*later;
-	/* A stack after a late interrupt shows where interrupts came back on, nothing more. */
-	if (span->cause != WL_CAUSE_IRQS_OFF && span->cause != WL_CAUSE_UNKNOWN) {
+	if (!piece->unsampled) {
 		if (*later &&
 		    gap->samples.items[*later - 1].ts_ns + SAMPLE_REACH_NS >= span->from_ns)
 			before = &gap->samples.items[*later - 1];

@@ -13,6 +13,7 @@ struct wl_piece {
 	struct wl_tally *tally;
 	size_t share;
 	struct wl_span span;
+	bool unsampled; /* the stacks around it say nothing of it */
 };
 
 /* Where an interrupt found the code. */

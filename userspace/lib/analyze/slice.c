@@ -161,9 +161,12 @@ static bool has_irqs_off(const struct wl_slice *slice, const struct wl_stint *st
 
 	if (slice->irqs_off)
 		return true;
-	if (slice->start.context != WL_TASK_CONTEXT || !(slice->start.flags & WL_IN_IRQS_OFF) ||
-	    slice->start.kind == WL_SWITCH)
+	if (slice->start.context != WL_TASK_CONTEXT || slice->start.kind == WL_SWITCH)
 		return false;
+	/* They went off inside the gap, as in spin_lock_irqsave(), and a timer is held off. */
+	if (!(slice->start.flags & WL_IN_IRQS_OFF))
+		return overdue && off_at_end && is_call(slice->start.kind) &&
+		       is_call(slice->end->event->kind) && !is_brief(slice);
 	if (is_brief(slice) && off_at_end)
 		return !ends_in(slice, WL_SWITCH);
 	if (!is_call(slice->start.kind) || path_has(slice, WL_ROLE_SCHEDULE | WL_ROLE_USER_EXIT))
@@ -174,6 +177,13 @@ static bool has_irqs_off(const struct wl_slice *slice, const struct wl_stint *st
 	return overdue || off_at_end || caller_has_irqs_off(slice) ||
 	       (!stint->interrupted && slice->start.ts_ns < stint->from_ns &&
 		end_flags(slice) & WL_NEED_RESCHED);
+}
+
+bool wl_slice_hides_stacks(const struct wl_slice *slice)
+{
+	return slice->context == WL_TASK_CONTEXT && slice->start.context == WL_TASK_CONTEXT &&
+	       is_call(slice->start.kind) && slice->start.flags & WL_IN_IRQS_OFF &&
+	       !path_has(slice, WL_ROLE_SCHEDULE | WL_ROLE_USER_EXIT | WL_ROLE_ENABLES_IRQS);
 }
 
 bool wl_outranks(int prio, const struct wl_task *other, int other_prio)

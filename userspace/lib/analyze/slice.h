@@ -37,6 +37,9 @@ void wl_slice_place(struct wl_slice *slice, const struct wl_cpu *cpu,
 /* Why @slice kept the task of @stint waiting. @prio is that task's. */
 enum wl_cause wl_slice_cause(const struct wl_slice *slice, struct wl_stint *stint, int prio);
 
+/* Whether it opens with interrupts off, so that no interrupt could take a stack within it. */
+bool wl_slice_hides_stacks(const struct wl_slice *slice);
+
 /* Whether a task of @prio must get the CPU before @other, whose priority is @other_prio. */
 bool wl_outranks(int prio, const struct wl_task *other, int other_prio);
 
