@@ -27,6 +27,8 @@ END
 get_recordings() (
 	local entry
 
+	# The sanitised program is tested as their reader only.
+	export WHYLATE=$TOP/build/whylate
 	entry=$CACHE/recordings/$(cat "$WHYLATE" "${BASH_SOURCE[0]}" "$TOP"/tests/vm/plant/* \
 		"$TOP/tests/vm/modules/plant.c" "$TOP"/kernel-patches/*/* | digest)
 	cache_lock recordings
