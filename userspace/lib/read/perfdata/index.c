@@ -26,8 +26,8 @@ struct scan {
 	bool cut;				 /* the first is the end of the file */
 };
 
-static int extend_run(struct scan *scan, const struct wl_perf_record *record, uint64_t ts_ns,
-		      bool unpacked)
+static inline int extend_run(struct scan *scan, const struct wl_perf_record *record, uint64_t ts_ns,
+			     bool unpacked)
 {
 	uint64_t end = record->offset + WL_PERF_HEADER_BYTES + record->body.left;
 	struct wl_perf_run *run = scan->run;
@@ -46,14 +46,23 @@ static int extend_run(struct scan *scan, const struct wl_perf_record *record, ui
 	return 0;
 }
 
-static int on_sample(struct wl_perf_file *file, const struct wl_perf_sample *sample)
+static inline int on_sample(struct scan *scan, const struct wl_perf_record *record, bool unpacked)
 {
+	struct wl_perf_file *file = scan->file;
+	struct wl_perf_sample sample;
+	int ret = 0;
+
+	if (!wl_perf_parse(&file->attrs, record, &sample))
+		return -EBADMSG;
 	file->samples++;
-	wl_perf_loss_sample(&file->loss, sample);
-	if (sample->attr->type != PERF_TYPE_TRACEPOINT || sample->raw.left < WL_RECORD_MIN_BYTES)
-		return 0;
-	return wl_perf_tasks_link(&file->tasks, sample->tid,
-				  (int)wl_load(sample->raw.at + COMMON_PID_OFFSET, 4, file->swap));
+	wl_perf_loss_sample(&file->loss, &sample);
+	if (sample.attr->type == PERF_TYPE_TRACEPOINT && sample.raw.left >= WL_RECORD_MIN_BYTES) {
+		int tid = (int)wl_load(sample.raw.at + COMMON_PID_OFFSET, 4, file->swap);
+
+		if (unlikely(tid != sample.tid))
+			ret = wl_perf_tasks_link(&file->tasks, sample.tid, tid);
+	}
+	return ret ?: extend_run(scan, record, sample.ts_ns, unpacked);
 }
 
 /* perf makes up a mapping for the kernel, whose offset is the address of the symbol it names. */
@@ -74,6 +83,8 @@ static int on_kernel_record(struct scan *scan, const struct wl_perf_record *reco
 	struct wl_perf_sample sample;
 	int ret;
 
+	if (record->type == PERF_RECORD_SAMPLE)
+		return on_sample(scan, record, unpacked);
 	if (record->type == PERF_RECORD_MMAP)
 		on_mmap(file, record->body);
 	if (!lost && !wl_perf_is_ordered(record->type))
@@ -82,10 +93,7 @@ static int on_kernel_record(struct scan *scan, const struct wl_perf_record *reco
 		return -EBADMSG;
 	if (lost)
 		return wl_perf_loss_record(&file->loss, record, &sample);
-	if (record->type == PERF_RECORD_SAMPLE)
-		ret = on_sample(file, &sample);
-	else
-		ret = wl_perf_tasks_record(&file->tasks, record, &file->trace->strings);
+	ret = wl_perf_tasks_record(&file->tasks, record, &file->trace->strings);
 	return ret ?: extend_run(scan, record, sample.ts_ns, unpacked);
 }
 
@@ -255,7 +263,9 @@ static int read_records(struct scan *scan)
 		uint64_t offset = scan->plain.offset;
 
 		ret = wl_perf_window_next(&scan->plain, &record);
-		if (ret > 0)
+		if (likely(ret > 0 && record.type == PERF_RECORD_SAMPLE))
+			ret = on_sample(scan, &record, false);
+		else if (ret > 0)
 			ret = on_record(scan, &record);
 		if (ret == -EBADMSG || ret == -ENODATA)
 			ret = recover(scan, offset, ret);

@@ -9,20 +9,6 @@
 /* The round that damage is in, the next, which may still be older, and one that is all newer. */
 #define ROUNDS_PAST_DAMAGE 3
 
-void wl_perf_loss_sample(struct wl_perf_loss *loss, const struct wl_perf_sample *sample)
-{
-	int number = WL_MAX(sample->cpu, 0);
-	struct wl_perf_cpu *cpu = &loss->cpus[number];
-
-	if (unlikely(!cpu->seen || sample->ts_ns < cpu->first_ns)) {
-		cpu->seen = true;
-		cpu->first_ns = sample->ts_ns;
-		loss->cpu_count = WL_MAX(loss->cpu_count, number + 1);
-	}
-	cpu->last_ns = sample->ts_ns;
-	loss->latest_ns = WL_MAX(loss->latest_ns, sample->ts_ns);
-}
-
 void wl_perf_loss_round(struct wl_perf_loss *loss)
 {
 	loss->complete_ns = loss->round_ns;

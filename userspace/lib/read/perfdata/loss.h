@@ -36,7 +36,6 @@ struct wl_perf_loss {
 };
 
 /* Give these the records in the order of the file. Those that return int give 0 or -ENOMEM. */
-void wl_perf_loss_sample(struct wl_perf_loss *loss, const struct wl_perf_sample *sample);
 void wl_perf_loss_round(struct wl_perf_loss *loss);
 /* Says which CPU the event @id was opened on. */
 int wl_perf_loss_id(struct wl_perf_loss *loss, uint64_t id, uint64_t cpu);
@@ -46,6 +45,21 @@ int wl_perf_loss_record(struct wl_perf_loss *loss, const struct wl_perf_record *
 /* Some records cannot be read here. The machine had @cpus CPUs, or 0 if that is not known. */
 int wl_perf_loss_damage(struct wl_perf_loss *loss, int cpus);
 int wl_perf_loss_finish(struct wl_perf_loss *loss);
+
+static inline void wl_perf_loss_sample(struct wl_perf_loss *loss,
+				       const struct wl_perf_sample *sample)
+{
+	int number = WL_MAX(sample->cpu, 0);
+	struct wl_perf_cpu *cpu = &loss->cpus[number];
+
+	if (unlikely(!cpu->seen || sample->ts_ns < cpu->first_ns)) {
+		cpu->seen = true;
+		cpu->first_ns = sample->ts_ns;
+		loss->cpu_count = WL_MAX(loss->cpu_count, number + 1);
+	}
+	cpu->last_ns = sample->ts_ns;
+	loss->latest_ns = WL_MAX(loss->latest_ns, sample->ts_ns);
+}
 
 /* The latest among the CPUs' first samples. */
 uint64_t wl_perf_loss_all_present_ns(const struct wl_perf_loss *loss);

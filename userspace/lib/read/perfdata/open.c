@@ -8,8 +8,6 @@
 #include "read/format.h"
 #include "read/perfdata/source.h"
 
-#define NEEDED_TO_DECODE (PERF_SAMPLE_RAW | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU)
-
 /* The names are those of tracefs, which has no realtime clock. */
 static const char *clock_name(int clockid)
 {
@@ -43,7 +41,7 @@ static void describe_tracepoint(struct wl_perf_file *file, struct wl_perf_attr *
 		return;
 	}
 	attr->name = name;
-	attr->decodes = (attr->sample_type & NEEDED_TO_DECODE) == NEEDED_TO_DECODE;
+	attr->decodes = (attr->sample_type & WL_PERF_TRACE_FIELDS) == WL_PERF_TRACE_FIELDS;
 	if (!attr->decodes)
 		wl_note(warnings,
 			"%s: %s lacks its fields, times or CPUs; record with -R -T --sample-cpu",

@@ -13,22 +13,38 @@ struct open_run {
 	struct wl_perf_item item;
 };
 
+static inline bool is_skipped(const struct wl_perf_order *order,
+			      const struct wl_perf_sample *sample)
+{
+	return sample->attr->raw_at && sample->attr->decodes &&
+	       sample->raw.left >= WL_RECORD_MIN_BYTES &&
+	       order->skipped_kinds >> order->kinds[wl_record_id(sample->raw.at, false)] & 1;
+}
+
 /* Returns 1 with the run's next item, 0 at its end, or -errno. */
 static int advance(struct wl_perf_order *order, struct open_run *run)
 {
 	struct wl_perf_record *record = &run->item.record;
+	uint64_t offset = run->window.offset;
 	size_t capacity = run->window.capacity;
 	int ret;
 
-	do
-		ret = wl_perf_window_next(&run->window, record);
-	while (ret > 0 && !wl_perf_is_ordered(record->type));
+	while ((ret = wl_perf_window_next(&run->window, record)) > 0) {
+		if (unlikely(!wl_perf_is_ordered(record->type)))
+			continue;
+		if (!wl_perf_parse(&order->file->attrs, record, &run->item.sample)) {
+			ret = -EIO;
+			break;
+		}
+		if (!is_skipped(order, &run->item.sample))
+			break;
+		order->skipped++;
+	}
+	order->bytes_done += run->window.offset - offset;
 	order->window_bytes += run->window.capacity - capacity;
 	if (unlikely(order->window_bytes > WL_PERF_MAX_WINDOW_BYTES))
 		return -E2BIG;
-	if (unlikely(ret <= 0))
-		return !ret || ret == -ENOMEM ? ret : -EIO;
-	return wl_perf_parse(&order->file->attrs, record, &run->item.sample) ? 1 : -EIO;
+	return ret >= 0 || ret == -ENOMEM ? ret : -EIO;
 }
 
 static void close_run(struct wl_perf_order *order, struct open_run *run)
@@ -57,14 +73,14 @@ static int open_next_run(struct wl_perf_order *order)
 	};
 	order->window_bytes += sizeof(*run) + run->window.capacity;
 	ret = advance(order, run);
-	/* Records of one time keep the order of the file, where the spool comes last. */
-	if (ret > 0)
+	if (ret > 0) {
+		/* Records of one time keep the order of the file, where the spool comes last. */
 		ret = wl_heap_push(&order->open_runs, run->item.sample.ts_ns,
 				   place->offset + (place->unpacked ? file->input.size : 0), run);
-	else if (!ret)
-		ret = -EIO;
-	if (ret)
-		close_run(order, run);
+		if (!ret)
+			return 0;
+	}
+	close_run(order, run);
 	return ret;
 }
 

@@ -17,6 +17,9 @@ struct wl_perf_item {
 /* Zeroed memory with a @file is at the start of a pass. */
 struct wl_perf_order {
 	const struct wl_perf_file *file;
+	const uint8_t *kinds;	/* by the id of a trace record */
+	uint64_t skipped_kinds; /* WL_KIND() bits of plain samples that are only counted */
+	uint64_t skipped, bytes_done;
 	struct wl_heap open_runs;
 	size_t next_run;
 	uint64_t window_bytes;

@@ -6,8 +6,7 @@
 
 #include "decode/reader.h"
 
-/* Makes the next @size bytes present in the buffer. */
-static int refill(struct wl_perf_window *window, size_t size)
+int wl_perf_window_fill(struct wl_perf_window *window, size_t size)
 {
 	size_t kept = window->count - window->at;
 	uint64_t from = window->offset + kept;
@@ -28,39 +27,6 @@ static int refill(struct wl_perf_window *window, size_t size)
 		kept + wl_read_at(window->fd, window->buffer + kept,
 				  WL_MIN(window->capacity - kept, window->end - from), from);
 	return window->count < size ? -ENODATA : 0;
-}
-
-static inline int need(struct wl_perf_window *window, size_t size)
-{
-	return likely(window->count - window->at >= size) ? 0 : refill(window, size);
-}
-
-int wl_perf_window_next(struct wl_perf_window *window, struct wl_perf_record *record)
-{
-	const uint8_t *header;
-	size_t size;
-	int ret;
-
-	if (window->offset >= window->end)
-		return 0;
-	ret = need(window, WL_PERF_HEADER_BYTES);
-	if (ret)
-		return ret;
-	header = window->buffer + window->at;
-	record->type = wl_load(header, 4, window->swap);
-	record->misc = wl_load(header + 4, 2, window->swap);
-	size = wl_load(header + 6, 2, window->swap);
-	if (!record->type || record->type >= WL_PERF_RECORD_TYPES || size < WL_PERF_HEADER_BYTES)
-		return -EBADMSG;
-	ret = need(window, size);
-	if (ret)
-		return ret;
-	record->offset = window->offset;
-	record->body = wl_cursor_over(window->buffer + window->at + WL_PERF_HEADER_BYTES,
-				      size - WL_PERF_HEADER_BYTES, window->swap);
-	window->at += size;
-	window->offset += size;
-	return 1;
 }
 
 void wl_perf_window_seek(struct wl_perf_window *window, uint64_t offset)

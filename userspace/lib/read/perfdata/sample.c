@@ -4,8 +4,6 @@
 
 #include <errno.h>
 
-#include "model/limits.h"
-
 /* Newer than the headers that we may be built with. */
 #define FORMAT_LOST (1U << 4)
 #define BRANCH_HW_INDEX (1U << 17)
@@ -24,6 +22,8 @@ enum attr_bit {
 #define AFTER_ID (PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU)
 #define SAMPLE_ID_FIELDS \
 	(PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | AFTER_ID | PERF_SAMPLE_IDENTIFIER)
+#define PLAIN_OPTIONS \
+	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_ID | PERF_SAMPLE_PERIOD)
 /* Every other field comes after these, and so will those of future kernels. */
 #define PARSED_FIELDS ((2 * PERF_SAMPLE_STACK_USER - 1) | PERF_SAMPLE_IDENTIFIER)
 
@@ -46,6 +46,33 @@ static bool attr_bit(struct wl_cursor bytes, enum attr_bit bit)
 
 	return attr_field(bytes, bits_offset + bit / 8, 1) >> (big_endian ? 7 - bit % 8 : bit % 8) &
 	       1;
+}
+
+static size_t field_bytes(uint64_t fields)
+{
+	return 8 * __builtin_popcountll(fields);
+}
+
+static void place_plain_fields(struct wl_perf_attr *attr)
+{
+	uint64_t type = attr->sample_type;
+
+	if (attr->type != PERF_TYPE_TRACEPOINT ||
+	    (type & ~(uint64_t)PLAIN_OPTIONS) != (WL_PERF_TRACE_FIELDS | PERF_SAMPLE_TID))
+		return;
+	attr->tid_at = field_bytes(type & (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP));
+	attr->cpu_at = attr->tid_at + 16 + field_bytes(type & PERF_SAMPLE_ID);
+	attr->raw_at = attr->cpu_at + 8 + field_bytes(type & PERF_SAMPLE_PERIOD) + 4;
+}
+
+/* perf records events together only if their ids are in one place, so the first one's will do. */
+static size_t place_id(const struct wl_perf_attrs *attrs)
+{
+	uint64_t type = attrs->list.items[0]->sample_type;
+
+	if (attrs->list.count == 1 || !(type & (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_ID)))
+		return SIZE_MAX;
+	return type & PERF_SAMPLE_IDENTIFIER ? 0 : field_bytes(type & BEFORE_ID);
 }
 
 int wl_perf_attrs_add(struct wl_perf_attrs *attrs, struct wl_cursor bytes)
@@ -72,6 +99,9 @@ int wl_perf_attrs_add(struct wl_perf_attrs *attrs, struct wl_cursor bytes)
 	/* Asked for the period in each sample, the kernel samples every hit of a tracepoint. */
 	attr->thinned = attr_bit(bytes, ATTR_FREQ) || (ATTR_FIELD(bytes, sample_period) > 1 &&
 						       !(attr->sample_type & PERF_SAMPLE_PERIOD));
+	if (!bytes.swap)
+		place_plain_fields(attr);
+	attrs->id_at = place_id(attrs);
 	return 0;
 }
 
@@ -89,12 +119,6 @@ void wl_perf_attrs_free(struct wl_perf_attrs *attrs)
 	wl_arena_free(&attrs->arena);
 }
 
-static size_t field_bytes(uint64_t fields)
-{
-	return 8 * __builtin_popcountll(fields);
-}
-
-/* perf records events together only if their ids are in one place, so the first one's will do. */
 static const struct wl_perf_attr *find_attr(const struct wl_perf_attrs *attrs,
 					    const struct wl_perf_record *record)
 {
@@ -103,14 +127,14 @@ static const struct wl_perf_attr *find_attr(const struct wl_perf_attrs *attrs,
 	bool at_edge = type & PERF_SAMPLE_IDENTIFIER;
 	struct wl_cursor body = record->body;
 
-	if (attrs->list.count == 1 || !(at_edge || type & PERF_SAMPLE_ID))
+	if (attrs->id_at == SIZE_MAX)
 		return first;
 	if (record->type != PERF_RECORD_SAMPLE && !first->sample_id_all)
 		return first;
 	if (record->type != PERF_RECORD_SAMPLE)
 		wl_cursor_take(&body, body.left - 8 - (at_edge ? 0 : field_bytes(type & AFTER_ID)));
-	else if (!at_edge)
-		wl_cursor_take(&body, field_bytes(type & BEFORE_ID));
+	else
+		wl_cursor_take(&body, attrs->id_at);
 	id = wl_cursor_u64(&body);
 	/* What perf makes up about tasks that were already running has id 0. */
 	return id ? wl_map_get(&attrs->by_id, id) : first;
@@ -218,8 +242,8 @@ static bool parse_sample_id(struct wl_cursor body, struct wl_perf_sample *sample
 	return !body.overrun;
 }
 
-bool wl_perf_parse(const struct wl_perf_attrs *attrs, const struct wl_perf_record *record,
-		   struct wl_perf_sample *sample)
+bool wl_perf_parse_any(const struct wl_perf_attrs *attrs, const struct wl_perf_record *record,
+		       struct wl_perf_sample *sample)
 {
 	sample->attr = attrs->list.count ? find_attr(attrs, record) : NULL;
 	if (!sample->attr)

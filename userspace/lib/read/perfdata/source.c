@@ -29,6 +29,12 @@ static void check_symbols(const struct wl_perf_file *file)
 			file->input.name, file->text_address);
 }
 
+/* Damage is always wanted, and so are the switches that tell twins apart. */
+static uint64_t always_wanted(const struct wl_perf_file *file)
+{
+	return WL_KIND(WL_NO_FORMAT) | (file->per_task ? WL_KIND(WL_SWITCH) : 0);
+}
+
 static int start(struct wl_source *source, const struct wl_query *query,
 		 struct wl_error *error __attribute__((unused)))
 {
@@ -41,9 +47,13 @@ static int start(struct wl_source *source, const struct wl_query *query,
 	wl_map_free(&perf->woken);
 	perf->woken = (struct wl_map){ 0 };
 	perf->query = query;
+	perf->order.kinds = wl_decoder_kinds(perf->file.decoder);
+	perf->order.skipped_kinds =
+		~(query->kinds | query->kinds_in_ranges | always_wanted(&perf->file) |
+		  (query->call_ips.to ? WL_KIND(WL_CALL) : 0));
 	perf->next_range = perf->next_gap = 0;
 	perf->item_is_used = true;
-	source->events = source->bytes_done = 0;
+	perf->samples = source->events = source->bytes_done = 0;
 	return 0;
 }
 
@@ -69,11 +79,10 @@ static bool is_wanted(struct wl_perf_source *perf, const struct wl_perf_sample *
 		return true;
 	if (!sample->attr->decodes)
 		return kinds & WL_KIND(WL_OTHER);
-	/* Damage is always wanted, and so are the switches that tell twins apart. */
 	if (sample->raw.left < WL_RECORD_MIN_BYTES)
 		return true;
-	kind = wl_decoder_kinds(file->decoder)[wl_record_id(sample->raw.at, file->swap)];
-	if (kinds & WL_KIND(kind) || kind == WL_NO_FORMAT || (kind == WL_SWITCH && file->per_task))
+	kind = perf->order.kinds[wl_record_id(sample->raw.at, file->swap)];
+	if ((kinds | always_wanted(file)) & WL_KIND(kind))
 		return true;
 	if (kind != WL_CALL || !ips->to)
 		return false;
@@ -151,14 +160,13 @@ static int use_item(struct wl_perf_source *perf)
 	const struct wl_perf_item *item = perf->item;
 
 	perf->item_is_used = true;
-	perf->source.bytes_done += WL_PERF_HEADER_BYTES + item->record.body.left;
 	if (item->record.type != PERF_RECORD_SAMPLE && wants_user_stacks(perf->query) &&
 	    wl_perf_user_record(&perf->file, &item->record))
 		return -ENOMEM;
 	if (item->record.type != PERF_RECORD_SAMPLE)
 		return wl_perf_tasks_record(&perf->file.tasks, &item->record,
 					    &perf->file.trace->strings);
-	perf->source.events++;
+	perf->samples++;
 	return is_wanted(perf, &item->sample) ? make_event(perf, &item->sample) : 0;
 }
 
@@ -201,6 +209,8 @@ static int next(struct wl_source *source, const struct wl_event **event, struct 
 	int ret = step(perf);
 
 	*event = &perf->event;
+	source->events = perf->samples + perf->order.skipped;
+	source->bytes_done = perf->order.bytes_done;
 	if (likely(ret >= 0))
 		return ret;
 	if (ret == -E2BIG)
@@ -233,6 +243,9 @@ static void fields(struct wl_source *source, const struct wl_event *event, wl_fi
 		wl_decode_fields(perf->file.decoder, emit, context);
 		return;
 	}
+	/* The address and period of a trace event say nothing. */
+	if (sample->attr->type == PERF_TYPE_TRACEPOINT)
+		return;
 	if (sample->attr->sample_type & PERF_SAMPLE_IP)
 		emit_number("ip", sample->ip, emit, context);
 	if (sample->attr->sample_type & PERF_SAMPLE_PERIOD)

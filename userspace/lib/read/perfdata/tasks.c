@@ -27,7 +27,7 @@ int wl_perf_tasks_link(struct wl_perf_tasks *tasks, int ns_tid, int tid)
 	int ret;
 
 	/* perf sees a task that has been reaped as -1, and one outside its namespace as 0. */
-	if (likely(ns_tid == tid) || ns_tid < 0 || tid <= 0)
+	if (ns_tid < 0 || tid <= 0)
 		return 0;
 	tasks->in_namespace = true;
 	if (!ns_tid)

@@ -17,6 +17,8 @@ struct wl_perf_tasks {
 };
 
 /* These return 0, -E2BIG past WL_MAX_TASKS, or -ENOMEM. */
+
+/* A sample gave one task two numbers that differ. */
 int wl_perf_tasks_link(struct wl_perf_tasks *tasks, int ns_tid, int tid);
 /* Takes names from PERF_RECORD_COMM and PERF_RECORD_FORK, and keeps them in @strings. */
 int wl_perf_tasks_record(struct wl_perf_tasks *tasks, const struct wl_perf_record *record,
