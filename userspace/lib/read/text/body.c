@@ -278,6 +278,47 @@ static enum wl_text_record_class parse_perf(struct wl_text_record *record,
 	return WL_TEXT_EVENT;
 }
 
+static bool recall(struct wl_text_record *record, const struct wl_known_call *call,
+		   struct span text)
+{
+	if (!call->type || call->length != span_length(text) ||
+	    memcmp(call->text, text.at, call->length) != 0)
+		return false;
+	record->type = call->type;
+	record->split = true;
+	record->event.kind = WL_CALL;
+	record->event.name = call->type->name;
+	record->event.call.ip = call->ip;
+	record->event.call.parent_ip = call->parent_ip;
+	record->event.call.depth = -1;
+	return true;
+}
+
+static enum wl_text_record_class parse_ftrace(struct wl_text_record *record,
+					      struct wl_text_types *types, struct span text)
+{
+	size_t length = span_length(text);
+	struct wl_known_call *call =
+		&types->calls[wl_hash_bytes(text.at, length) % ARRAY_SIZE(types->calls)];
+	const struct wl_event *event = &record->event;
+
+	if (recall(record, call, text))
+		return WL_TEXT_EVENT;
+	/* A wakeup tracer's caller, without frame pointers. */
+	if (span_is(text, "0"))
+		return WL_TEXT_NO_EVENT;
+	if (!parse_event(record, types, text))
+		return WL_TEXT_BROKEN;
+	if (event->kind == WL_CALL && event->call.parent_ip && length <= sizeof(call->text)) {
+		*call = (struct wl_known_call){ .ip = event->call.ip,
+						.parent_ip = event->call.parent_ip,
+						.type = record->type,
+						.length = length };
+		memcpy(call->text, text.at, length);
+	}
+	return WL_TEXT_EVENT;
+}
+
 void wl_text_parse_body(struct wl_text_record *record, struct wl_text_types *types)
 {
 	struct span text = record->columns.body;
@@ -292,8 +333,6 @@ void wl_text_parse_body(struct wl_text_record *record, struct wl_text_types *typ
 		record->class = parse_graph(record, types, text);
 	else if (record->columns.layout == WL_LAYOUT_PERF)
 		record->class = parse_perf(record, types, text);
-	else if (span_is(text, "0")) /* a wakeup tracer's caller, without frame pointers */
-		record->class = WL_TEXT_NO_EVENT;
 	else
-		record->class = verdict(parse_event(record, types, text));
+		record->class = parse_ftrace(record, types, text);
 }

@@ -44,6 +44,8 @@ bool wl_span_int(struct span span, int *value)
 
 bool wl_span_time(struct span span, uint64_t unit_ns, uint64_t *ns)
 {
+	static const uint32_t billionths[] = { 0,     100000000, 10000000, 1000000, 100000,
+					       10000, 1000,	 100,	   10,	    1 };
 	uint64_t whole, fraction = 0;
 
 	/* Half the range leaves room to add a duration to a time. */
@@ -51,13 +53,10 @@ bool wl_span_time(struct span span, uint64_t unit_ns, uint64_t *ns)
 	    __builtin_mul_overflow(whole, unit_ns, &whole) || whole > INT64_MAX - NS_PER_S)
 		return false;
 	if (take(&span, ".") || take(&span, ",")) {
-		uint64_t scale = 1;
-
 		if (span_length(span) > 9 || !wl_span_decimal(span, &fraction))
 			return false;
-		for (; span.at < span.end; span.at++)
-			scale *= 10;
-		fraction = fraction * unit_ns / scale;
+		fraction = fraction * billionths[span_length(span)] * unit_ns / NS_PER_S;
+		span.at = span.end;
 	}
 	*ns = whole + fraction;
 	return span_empty(span);

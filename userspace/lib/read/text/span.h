@@ -87,20 +87,22 @@ static inline bool drop(struct span *span, const char *text)
 
 static inline bool take_spaces(struct span *span)
 {
-	const char *start = span->at;
+	const char *start = span->at, *at = start;
 
-	while (span->at < span->end && is_space(*span->at))
-		span->at++;
-	return span->at != start;
+	while (at < span->end && is_space(*at))
+		at++;
+	span->at = at;
+	return at != start;
 }
 
 static inline bool drop_spaces(struct span *span)
 {
-	const char *end = span->end;
+	const char *start = span->end, *end = start;
 
-	while (span->at < span->end && is_space(span->end[-1]))
-		span->end--;
-	return span->end != end;
+	while (span->at < end && is_space(end[-1]))
+		end--;
+	span->end = end;
+	return end != start;
 }
 
 static inline struct span trimmed(struct span span)

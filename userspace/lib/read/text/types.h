@@ -17,11 +17,20 @@ struct wl_text_type {
 	const char *origin; /* where a text has it twice over: see wl_text_record.origin */
 };
 
+/* Most lines of a function trace repeat the text of an earlier one. */
+struct wl_known_call {
+	uint64_t ip, parent_ip;
+	struct wl_text_type *type; /* NULL in an empty slot */
+	uint8_t length;
+	char text[103];
+};
+
 /* Zeroed memory but for @strings is an empty table. */
 struct wl_text_types {
 	struct wl_pool *strings;
 	struct wl_map by_spelling, by_name;
 	struct wl_arena arena;
+	struct wl_known_call calls[4096]; /* by hash */
 };
 
 /* @spelling is "name" or "system:name". NULL when out of memory. */
