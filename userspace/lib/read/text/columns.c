@@ -70,7 +70,10 @@ static bool drop_cpu(struct span *head, struct wl_columns *columns)
 		struct span flags = drop_while(head, is_not_space);
 		struct span cpu = take_while(&flags, is_digit);
 
-		if (!parse_flags(flags, columns) || !drop_spaces(head))
+		/* "trace-cmd report -l -R" prints "0-0x25": half of the flags, which is too little.
+		 */
+		if (!(span_starts(flags, "-0x") || parse_flags(flags, columns)) ||
+		    !drop_spaces(head))
 			return false;
 		if (!span_empty(cpu)) {
 			columns->layout = WL_LAYOUT_LATENCY;
@@ -99,6 +102,8 @@ static void take_instance(struct wl_columns *columns, size_t comm_chars)
 /* "sh-7", "sh-7 (  7)", and perf's "sh 7", "sh 7/8" and ":-1 -1" */
 static bool parse_task(struct span head, struct wl_columns *columns)
 {
+	int unnamed;
+
 	if (drop(&head, ")")) {
 		drop_while(&head, is_tgid);
 		if (!drop(&head, "("))
@@ -121,7 +126,10 @@ static bool parse_task(struct span head, struct wl_columns *columns)
 	if (drop(&head, "/"))
 		drop_while(&head, is_digit);
 	columns->layout = WL_LAYOUT_PERF;
-	columns->comm = trimmed(head);
+	/* ":7" stands for a name that perf does not know. */
+	if (!span_starts(head, ":") ||
+	    !wl_span_int(trimmed((struct span){ head.at + 1, head.end }), &unnamed))
+		columns->comm = trimmed(head);
 	return span_empty(head) || drop_spaces(&head);
 }
 

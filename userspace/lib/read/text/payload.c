@@ -202,6 +202,17 @@ static bool stored_number(const struct wl_text_record *record, const struct wl_t
 	return is_system_call(record) && wl_span_hex(field->value, number);
 }
 
+/* "trace-cmd report -R" prints some functions as addresses, which --kallsyms may know. */
+static struct span function_name(struct wl_text_record *record, struct span printed)
+{
+	const struct wl_symbol *symbol = NULL;
+	uint64_t address;
+
+	if (span_starts(printed, "0x") && wl_span_hex(printed, &address))
+		symbol = wl_symbols_find(record->trace->symbols, address);
+	return symbol ? span_of(symbol->name) : printed;
+}
+
 void wl_text_emit_fields(struct wl_text_record *record, wl_field_fn emit, void *context)
 {
 	split(record);
@@ -214,7 +225,7 @@ void wl_text_emit_fields(struct wl_text_record *record, wl_field_fn emit, void *
 		if (span_is(field.name, "action") && wl_starts_with(record->event.name, "irq:"))
 			continue;
 		if (span_is(field.name, "function"))
-			field.value = without_offset(field.value);
+			field.value = function_name(record, without_offset(field.value));
 		if (!stored_number(record, &field, &stored.number)) {
 			wl_text_field_emit(&field, emit, context);
 			continue;

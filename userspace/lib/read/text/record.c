@@ -16,7 +16,7 @@ static int next_piece(struct wl_lines *lines, struct wl_line *line, struct wl_er
 	struct wl_columns columns;
 	int ret = wl_lines_next(lines, line, error);
 
-	if (ret <= 0 || (!span_empty(line->text) && !wl_columns_parse(line->text, &columns)))
+	if (ret <= 0 || (!line->too_long && !wl_columns_parse(line->text, &columns)))
 		return ret;
 	wl_lines_seek(lines, line->offset);
 	return 0;
@@ -94,7 +94,7 @@ static int read_frames(struct wl_text_record *record, struct wl_lines *lines,
 	int ret;
 
 	while ((ret = next_piece(lines, &line, error)) > 0) {
-		if (!add_frame(record, line.text)) {
+		if (!span_empty(line.text) && !add_frame(record, line.text)) {
 			wl_lines_seek(lines, line.offset);
 			return 0;
 		}
@@ -118,7 +118,7 @@ static void parse(struct wl_text_record *record, struct wl_text_types *types)
 					   .preempt_count = columns->preempt_count,
 					   .raw = record };
 	/* ftrace prints the name that the task had last, which is only good for the table. */
-	if (layout == WL_LAYOUT_PERF && !span_empty(columns->comm) && *columns->comm.at != ':') {
+	if (layout == WL_LAYOUT_PERF && !span_empty(columns->comm)) {
 		wl_copy_text(record->comm, WL_COMM_SIZE, columns->comm.at,
 			     span_length(columns->comm));
 		record->event.comm = record->comm;
@@ -151,7 +151,8 @@ static int mend(struct wl_text_record *record, struct wl_lines *lines, struct wl
 
 		if (ret <= 0)
 			return ret;
-		if (length + 1 + span_length(piece.text) > sizeof(record->text) ||
+		if (span_empty(piece.text) ||
+		    length + 1 + span_length(piece.text) > sizeof(record->text) ||
 		    span_starts(piece.text, "CPU:") || span_starts(piece.text, "#")) {
 			wl_lines_seek(lines, piece.offset);
 			break;
@@ -180,6 +181,9 @@ int wl_text_read_record(struct wl_text_record *record, struct wl_lines *lines,
 	parse(record, types);
 	ret = mend(record, lines, types, error);
 	if (!ret && record->class == WL_TEXT_EVENT) {
+		/* "trace-cmd report -N" starts the stack on the event's own line. */
+		if (record->event.kind == WL_STACK)
+			add_ftrace_frame(record, record->body);
 		if (record->columns.layout == WL_LAYOUT_PERF)
 			ret = read_frames(record, lines, add_perf_frame, error);
 		else if (record->event.kind == WL_STACK || span_starts(record->body, "<user stack"))
