@@ -102,8 +102,12 @@ static int fill_report(struct whylate_report *report, const char *path,
 	explain.blocked |= wl_trace_is_about_block(report->trace);
 	ret = options->task ? wl_selection_add(&selection, options->task) :
 			      wl_selection_add_recorded(&selection, report->trace);
-	ret = ret ? wl_fail_memory(error) :
-		    wl_explain(report->trace, &explain, &report->explanation, error);
+	if (ret)
+		ret = wl_fail_memory(error);
+	else if (options->task)
+		ret = wl_selection_resolve(&selection, report->trace, error);
+	if (!ret)
+		ret = wl_explain(report->trace, &explain, &report->explanation, error);
 	wl_selection_free(&selection);
 	for (size_t i = 0; !ret && i < report->explanation.windows.count; i++) {
 		struct window *window = wl_vec_add(&report->windows);
