@@ -4,7 +4,7 @@
 # usage: kernel-patches/check.sh
 #
 # Compiles the C files that the series touches, with warnings as errors: after each patch, and
-# in the configurations that no guest has. Takes about ten CPU-minutes, so `make test` leaves it out.
+# in the configurations that no guest has. Takes about seven CPU-minutes, so `make test` leaves it out.
 # shellcheck source=tests/lib/tap.sh
 . "$(dirname "$0")/../tests/lib/tap.sh"
 
@@ -22,7 +22,7 @@ configure() {
 	rm -rf "$SCRATCH/objects"
 	kbuild tinyconfig || return
 	{ cat "$fast" && printf 'CONFIG_%s\n' WERROR=y "$@"; } >>"$config"
-	kbuild olddefconfig || return
+	kbuild olddefconfig 2>/dev/null || return # it warns of each setting that tinyconfig had too
 	for setting; do
 		if [[ $setting == *=n ]]; then
 			! grep "^CONFIG_${setting%=n}=" "$config"
