@@ -25,7 +25,7 @@ done
 # under -icount a busy CPU stalls the others, which would be a delay that nobody planted.
 status=0
 for detail in "${!script_for[@]}"; do
-	whylate record -o "$detail.dat" --detail "$detail" --task control --buffer 48M -- \
+	whylate record -o "$detail.dat" --detail "$detail" --task control --blocked --buffer 48M -- \
 		sh -c "kill -STOP \$PPID; ${script_for[$detail]} kill -CONT \$PPID" 2>"$detail.log" ||
 		{ status=$? && cat "$detail.log" >&2; }
 done

@@ -115,7 +115,20 @@ static __planted void plant_checksum(u64 end)
 	spin_until(end);
 }
 
+static __planted void plant_poll_status(u64 end)
+{
+	spin_until(end);
+}
+
 static __planted void plant_reset_device(u64 end)
+{
+	local_irq_disable();
+	plant_poll_status(end);
+	local_irq_enable();
+}
+
+/* No call is made with interrupts off, so no event shows that they were. */
+static __planted void plant_calibrate(u64 end)
 {
 	local_irq_disable();
 	spin_until(end);
@@ -231,6 +244,7 @@ static const struct {
 	{ "hardirq", plant_hardirq },	  { "softirq", plant_softirq },
 	{ "hold", plant_update },	  { "take", plant_look_up },
 	{ "idle-exit", plant_idle_exit }, { "firmware", plant_firmware },
+	{ "silent", plant_calibrate },
 };
 
 static ssize_t plant_write(struct file *file, const char __user *text, size_t size, loff_t *pos)
