@@ -1,0 +1,37 @@
+whylate-check(1)
+; SPDX-License-Identifier: GPL-2.0-or-later
+
+# NAME
+
+whylate-check - say what this kernel allows, and the remedy for each lack
+
+# SYNOPSIS
+
+*whylate check* [_options_]
+
+# DESCRIPTION
+
+Looks at the running kernel and changes nothing: permissions, lockdown, the options that tracing
+needs, the event function:function_call, hidden symbols, the clocksource and other tracers. Without
+root it can see only a part. The exit status is 2 if nothing can be recorded.
+
+# OPTIONS
+
+*--json*
+	Print one JSON document in place of text.
+
+*-h*, *--help*
+	Show a summary of the options.
+
+# EXAMPLES
+
+Before a first recording:
+
+; sh guest
+```
+sudo whylate check
+```
+
+# SEE ALSO
+
+*whylate*(1), *whylate-record*(1)

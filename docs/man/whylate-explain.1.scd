@@ -1,0 +1,93 @@
+whylate-explain(1)
+; SPDX-License-Identifier: GPL-2.0-or-later
+
+# NAME
+
+whylate-explain - say where the time of the worst delay went
+
+# SYNOPSIS
+
+*whylate explain* [_options_] [_FILE_...]
+
+# DESCRIPTION
+
+Finds the worst window, from when a task was due to when it ran, and gives each nanosecond of it
+one cause. The verdict comes first; the causes, the functions that held the time and their call
+path follow. The causes say what the CPU was:
+
+*blocked*
+	Not wanted: the task waited for a lock or a device.
+
+*hardirq, softirq*
+	In that handler.
+
+*irqs-off*
+	Running with interrupts off.
+
+*throttled*
+	Withheld by a cgroup or real-time quota.
+
+*idle-exit*
+	Leaving idle.
+
+*scheduler*
+	Switching tasks.
+
+*higher-priority*
+	Running a task that outranks this one.
+
+*preempt-off*
+	In kernel code that did not give way.
+
+*run-queue*
+	Running a peer in its fair turn.
+
+*unknown*
+	Not shown by this trace.
+
+A call without its return does not show where a silent gap lay, so a function may come with others
+that could hold its time. Record with *--detail graph* to be certain.
+
+# OPTIONS
+
+*--task* _T_
+	Explain this task, not those that the recording was made for.
+	_T_ is a thread id, or else a task name or glob. May repeat.
+
+*--kallsyms* _FILE_
+	A copy of the traced kernel's _/proc/kallsyms_, for a file that has no symbols.
+
+*--same-clock*
+	Merge files that do not name their clock.
+
+*--top* _N_
+	Show the worst _N_ windows.
+
+*--at* _SECONDS_
+	Show the windows that contain this trace timestamp.
+
+*--blocked*
+	Rank waits for locks and devices too: from a sleep in state D, or in a futex, to running.
+
+*--max* _TIME_
+	Exit with status 1 if a delay is longer than this.
+
+*--json*
+	Print one JSON document in place of text.
+
+*-h*, *--help*
+	Show a summary of the options.
+
+# EXAMPLES
+
+Record a program, then explain the three worst delays of one of its threads:
+
+; sh guest
+```
+sudo whylate record -- ./player song.flac
+whylate explain --task audio --top 3
+```
+
+# SEE ALSO
+
+*whylate*(1), *whylate-record*(1), *whylate-latency*(1), *whylate-export*(1)

@@ -1,0 +1,60 @@
+whylate-export(1)
+; SPDX-License-Identifier: GPL-2.0-or-later
+
+# NAME
+
+whylate-export - write a page that shows the worst delays, or a trace for Perfetto
+
+# SYNOPSIS
+
+*whylate export* [_options_] [_FILE_...] *--format* _FORMAT_ *-o* _OUT_
+
+# DESCRIPTION
+
+*html* is one small page that works offline and can be attached to a bug report: each of the worst
+windows, with its verdict and its timeline. *perfetto* is the whole trace in Perfetto's own format,
+with those windows marked.
+
+# OPTIONS
+
+*--format* *html*|*perfetto*
+	What to write.
+
+*-o*, *--output* _OUT_
+	The file to write, or - for standard output. It is replaced only once the new one is whole.
+
+*--top* _N_
+	Take the worst _N_ windows. The default is 10.
+
+*--at* _SECONDS_
+	Take the windows that contain this trace timestamp.
+
+*--blocked*
+	Rank waits for locks and devices too: from a sleep in state D, or in a futex, to running.
+
+*--task* _T_
+	Only this task.
+	_T_ is a thread id, or else a task name or glob. May repeat.
+
+*--kallsyms* _FILE_
+	A copy of the traced kernel's _/proc/kallsyms_, for a file that has no symbols.
+
+*--same-clock*
+	Merge files that do not name their clock.
+
+*-h*, *--help*
+	Show a summary of the options.
+
+# EXAMPLES
+
+Make a page from a recording:
+
+; sh guest
+```
+sudo whylate record --detail events -- ./player song.flac
+whylate export --format html -o report.html
+```
+
+# SEE ALSO
+
+*whylate*(1), *whylate-explain*(1)

@@ -1,0 +1,56 @@
+whylate-latency(1)
+; SPDX-License-Identifier: GPL-2.0-or-later
+
+# NAME
+
+whylate-latency - list each task's scheduling delays
+
+# SYNOPSIS
+
+*whylate latency* [_options_] [_FILE_...]
+
+# DESCRIPTION
+
+Prints a row for each task, worst delay first: how often it waited, its median and 99th percentile
+delay, and when and on which CPU the worst one was. With *--task* it draws a histogram too.
+
+A span whose start is not in the trace, or that overlaps lost events, is not counted. A wait that
+is still open at the end is reported as a lower bound.
+
+# OPTIONS
+
+*--task* _T_
+	Only this task.
+	_T_ is a thread id, or else a task name or glob. May repeat.
+
+*--kallsyms* _FILE_
+	A copy of the traced kernel's _/proc/kallsyms_, for a file that has no symbols.
+
+*--same-clock*
+	Merge files that do not name their clock.
+
+*--blocked*
+	Rank waits for locks and devices too: from a sleep in state D, or in a futex, to running.
+
+*--max* _TIME_
+	Exit with status 1 if a delay is longer than this.
+
+*--json*
+	Print one JSON document in place of text.
+
+*-h*, *--help*
+	Show a summary of the options.
+
+# EXAMPLES
+
+Fail a test run if a thread was ever more than a second late:
+
+; sh guest
+```
+sudo whylate record --detail events -- ./player song.flac
+whylate latency --task audio --max 1s
+```
+
+# SEE ALSO
+
+*whylate*(1), *whylate-explain*(1), *perf-sched*(1)

@@ -1,0 +1,117 @@
+whylate(1)
+; SPDX-License-Identifier: GPL-2.0-or-later
+
+# NAME
+
+whylate - explain why a task ran late
+
+# SYNOPSIS
+
+*whylate* [_record options_] *--* _COMMAND_...
+
+*whylate* _NAME_ [_options_]
+
+# DESCRIPTION
+
+A task ran late: what was the CPU doing meanwhile? whylate records kernel function calls beside
+scheduler, interrupt and timer events, finds the worst delays, and says where their time went. What
+a trace cannot show is called unknown, with advice on what to record next.
+
+The first form records _COMMAND_, with the options of *whylate-record*(1), and then explains its
+worst delay.
+
+# COMMANDS
+
+*whylate-record*(1)
+	Record scheduler events and kernel calls, or wait for one long delay.
+
+*whylate-explain*(1)
+	Say where the time of the worst delay went.
+
+*whylate-latency*(1)
+	List each task's scheduling delays.
+
+*whylate-stream*(1)
+	Print every call and event in time order.
+
+*whylate-sleep*(1)
+	Show where tasks slept, for how long, and who woke them.
+
+*whylate-count*(1)
+	Count a command's calls of kernel functions.
+
+*whylate-export*(1)
+	Write a page that shows the worst delays, or a trace for Perfetto.
+
+*whylate-check*(1)
+	Say what this kernel allows, and the remedy for each lack.
+
+# OPTIONS
+
+*-h*, *--help*
+	List the commands. After a command's name, list its options.
+
+*--version*
+	Show the version.
+
+# ARGUMENTS
+
+_FILE_
+	A trace.dat, a perf.data or the text of a trace, told by its content. The default is
+	_whylate.dat_, and - is standard input. Several files on one clock are merged.
+
+_TIME_
+	A length with its unit: 200us, 1.5ms, 10s, 2h.
+
+_SECONDS_
+	A timestamp of the trace, such as 2.700688.
+
+# TERMS
+
+due
+	When the task should have run: the expiry of its own timer, its wake-up, or its preemption.
+
+delay
+	From due to running. Ranking is by delay.
+
+wait
+	From runnable to running: the figure of *perf-sched*(1). It misses a timer that fired late.
+
+# EXIT STATUS
+
+0
+	Done.
+
+1
+	A delay was over *--max*.
+
+2
+	Wrong usage, or the job could not be done. The message names the cause and the next step.
+
+3
+	The file is damaged, and the result covers the part that could be read; or lost events leave
+	*--max* undecided.
+
+Where several apply, 2 wins over 1, and 1 over 3. Results go to standard output, progress and
+warnings to standard error.
+
+# ENVIRONMENT
+
+*NO_COLOR*
+	If set, the output has no colour.
+
+*TMPDIR*
+	Where input from a pipe is kept while it is read.
+
+# EXAMPLES
+
+Record a program and explain its worst delay:
+
+; sh guest
+```
+sudo whylate -- ./player song.flac
+```
+
+# SEE ALSO
+
+*trace-cmd*(1), *perf-sched*(1), *rtla*(1)
