@@ -142,6 +142,26 @@ static void a_timer_that_expires_in_a_thread_is_still_the_tasks_own(void **state
 	assert_int_equal(window->shares.items[0].task.tid, ktimers.tid);
 }
 
+static void a_task_that_outranks_the_timer_thread_is_named(void **state)
+{
+	const struct actor ktimers = { "ktimers/0", 5, 98 }, middle = { "middle", 50, 49 };
+	const struct wl_window *window;
+
+	(void)state;
+	arms(0, 0, servo, 1, "timerfd_tmrproc", ORIGIN_NS + US(1000));
+	switches(10, 0, servo, "S", middle);
+	fires(1000, 0, middle, 2, "tick_nohz_handler", ktimers);
+	switches(2990, 0, middle, "S", ktimers);
+	event(3000, 0, ktimers, "..s..",
+	      "hrtimer_expire_entry: hrtimer=%016x function=timerfd_tmrproc now=%" PRIu64, 1,
+	      ORIGIN_NS + US(3000));
+	wakes(3002, 0, ktimers, "dNs2.", "sched_wakeup", servo, 0);
+	switches(3010, 0, ktimers, "R+", servo);
+	window = worst_window(servo, false);
+	assert_int_equal(window->shares.items[0].cause, WL_CAUSE_HIGHER_PRIORITY);
+	assert_int_equal(window->shares.items[0].task.tid, middle.tid);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -154,6 +174,7 @@ int main(void)
 		SCENARIO(a_wakeup_outside_the_callback_is_not_the_timers),
 		SCENARIO(now_is_read_once_for_a_batch),
 		SCENARIO(a_timer_on_the_wall_clock_is_put_on_the_traces),
+		SCENARIO(a_task_that_outranks_the_timer_thread_is_named),
 		SCENARIO(a_timer_that_expires_in_a_thread_is_still_the_tasks_own),
 	};
 

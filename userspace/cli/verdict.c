@@ -108,6 +108,17 @@ static void add_handler(struct sentence *sentence, const struct wl_share *share)
 		add_place(sentence, ",", share);
 }
 
+static void add_rival(struct sentence *sentence, const struct wl_wait *wait,
+		      const struct wl_share *share)
+{
+	bool held_timer =
+		wait->by_timer && share->prio >= wait->prio && share->prio < wait->timer_prio;
+
+	add(sentence, "%s (%s) outranked %s (%s) and kept the CPU", show_task(&share->task).text,
+	    show_prio(share->prio).text, held_timer ? "the thread that runs its timer" : "it",
+	    show_prio(held_timer ? wait->timer_prio : wait->prio).text);
+}
+
 static void add_cause(struct sentence *sentence, const struct wl_window *window,
 		      const struct wl_share *share)
 {
@@ -142,8 +153,7 @@ static void add_cause(struct sentence *sentence, const struct wl_window *window,
 		add(sentence, "The CPU was switching tasks");
 		break;
 	case WL_CAUSE_HIGHER_PRIORITY:
-		add(sentence, "%s (%s) outranked it (%s) and kept the CPU", task.text,
-		    show_prio(share->prio).text, show_prio(window->wait.prio).text);
+		add_rival(sentence, &window->wait, share);
 		break;
 	case WL_CAUSE_PREEMPT_OFF:
 		add(sentence, "%s kept the CPU with preemption off", task.text);

@@ -108,6 +108,17 @@ static int note_inversion(const struct wl_stint *stint, const struct wl_slice *s
 	return wl_tally_inversion(stint->tally, &inversion);
 }
 
+/* The priority that competes for the CPU. Inheritance can change a task's while it waits. */
+static int waiting_prio(const struct wl_charger *charger, const struct wl_stint *stint)
+{
+	const struct wl_task *victim = wl_tracker_task(charger->tracker, stint->task.tid);
+	const struct wl_wait *wait = &stint->tally->window->wait;
+
+	if (stint->kind == WL_TIMER_LATE)
+		return wait->timer_prio;
+	return victim && stint->kind == WL_QUEUED ? victim->prio : wait->prio;
+}
+
 static int charge(const struct wl_charger *charger, struct wl_stint *stint,
 		  const struct wl_slice *slice, struct wl_range part)
 {
@@ -122,10 +133,7 @@ static int charge(const struct wl_charger *charger, struct wl_stint *stint,
 					    .what = slice->what } };
 
 	if (stint->kind <= WL_QUEUED) {
-		/* Priority inheritance can change it during the wait. */
-		const struct wl_task *victim = wl_tracker_task(charger->tracker, stint->task.tid);
-		int prio = victim && stint->kind == WL_QUEUED ? victim->prio :
-								stint->tally->window->wait.prio;
+		int prio = waiting_prio(charger, stint);
 		struct wl_share share = share_of(slice, wl_slice_cause(slice, stint, prio));
 
 		piece.span.cause = share.cause;

@@ -65,6 +65,9 @@ static void note_waker(struct wl_cpu *cpu, struct wl_task *task, const struct wl
 	struct wl_wait *wait = &task->wait;
 
 	wait->by_timer = callback && wl_is_own_timer(callback, task->id.tid);
+	wait->timer_prio = task->prio;
+	if (callback == &cpu->timers.soft && cpu->task && wl_is_softirq_thread(cpu->task->id.comm))
+		wait->timer_prio = cpu->task->prio;
 	if (wait->by_timer)
 		wait->due_ns = WL_MIN(wait->due_ns, callback->expiry_ns);
 	if (callback)

@@ -25,6 +25,7 @@ struct wl_wait {
 	const char *woken_by; /* the interrupt or timer callback, where no task woke it */
 	int waker;	      /* or WL_NO_TID */
 	int prio;
+	int timer_prio; /* of the thread that ran its timer, as on PREEMPT_RT; else @prio */
 	short waking_cpu, wakeup_cpu, cpu;
 	uint8_t move_count;
 	char out_state;
