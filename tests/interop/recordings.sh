@@ -6,9 +6,12 @@
 # shellcheck source=../lib/cache.sh
 . "$TOP/tests/lib/cache.sh"
 
+# The sanitised program is tested as their reader only.
+RECORDER=$TOP/build/whylate
+
 record_in_guest() {
 	mkdir "$SCRATCH/guest" &&
-		"$TOP/tests/vm/guest" --out "$SCRATCH/guest" --icount - <<'END'
+		WHYLATE=$RECORDER "$TOP/tests/vm/guest" --out "$SCRATCH/guest" --icount - <<'END'
 insmod "$MODULES/plant.ko"
 whylate --version
 mkdir /tmp/out && cd /tmp/out
@@ -16,7 +19,8 @@ whylate check --json >check-1.json
 whylate count --json --by-function --functions 'vfs_*' -- plant --help >count-1.json 2>/dev/null
 whylate record --json -o events.dat --detail events --stacks kernel -- \
 	plant --cycles 4 inversion >record-1.json
-whylate --json -o calls.dat --task control -- plant --cycles 4 preempt >explain-1.json
+whylate --json -o calls.dat --functions 'plant_*' --functions '*irq*' --task control -- \
+	plant --cycles 4 preempt >explain-1.json
 whylate record -o graph.dat --detail graph --functions 'plant_*' --task control -- \
 	plant --cycles 4 preempt
 cp ./* "$OUT"
@@ -27,9 +31,7 @@ END
 get_recordings() (
 	local entry
 
-	# The sanitised program is tested as their reader only.
-	export WHYLATE=$TOP/build/whylate
-	entry=$CACHE/recordings/$(cat "$WHYLATE" "${BASH_SOURCE[0]}" "$TOP"/tests/vm/plant/* \
+	entry=$CACHE/recordings/$(cat "$RECORDER" "${BASH_SOURCE[0]}" "$TOP"/tests/vm/plant/* \
 		"$TOP/tests/vm/modules/plant.c" "$TOP"/kernel-patches/*/* | digest)
 	cache_lock recordings
 	if ! cache_hit "$entry"; then
