@@ -129,8 +129,8 @@ static void pack(struct writer *writer)
 
 	if (!room)
 		return;
-	size = ZSTD_compressCCtx(writer->zstd, room + sizeof(sizes), bound, writer->body.data,
-				 writer->body.size, ZSTD_LEVEL);
+	size = ZSTD_compress2(writer->zstd, room + sizeof(sizes), bound, writer->body.data,
+			      writer->body.size);
 	if (ZSTD_isError(size)) {
 		writer->ret = wl_fail(writer->error, EIO, "cannot compress the recording: %s",
 				      ZSTD_getErrorName(size));
@@ -361,6 +361,9 @@ int wl_tracedat_write(const struct wl_tracedat *file, wl_write_fn write, void *c
 	writer.zstd = ZSTD_createCCtx();
 	if (!writer.zstd)
 		return wl_fail_memory(error);
+	ZSTD_CCtx_setParameter(writer.zstd, ZSTD_c_compressionLevel, ZSTD_LEVEL);
+	/* The format has no check of its own, and a changed byte would give a wrong answer. */
+	ZSTD_CCtx_setParameter(writer.zstd, ZSTD_c_checksumFlag, 1);
 	write_start(&writer);
 	add_string(&writer, "whylate");
 	write_section(&writer, ID_STRINGS, 0, &writer.body);

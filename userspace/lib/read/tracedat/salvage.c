@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /*
  * Version 7 lists where each CPU's pages are at the very end, so any cut loses the list. But the
- * sections follow one another, and in a buffer's section so do the CPUs that have events, in order,
- * each from a page boundary.
+ * sections follow one another, and in a buffer's section so do the CPUs that have events, in order.
  */
 #include <errno.h>
 
@@ -72,9 +71,16 @@ static int next_cpu(struct salvage *salvage, bool cpus_known)
 	return -1;
 }
 
-static uint64_t page_after(const struct dat_file *file, uint64_t offset)
+/* trace-cmd pads every run to a page boundary with zeros. whylate does not pad chunks. */
+static uint64_t skip_padding(const struct dat_file *file, uint64_t offset, bool compressed)
 {
-	return (offset + file->data.page_size - 1) / file->data.page_size * file->data.page_size;
+	uint64_t padding =
+		(file->data.page_size - offset % file->data.page_size) % file->data.page_size;
+	uint32_t first = 0;
+
+	if (compressed)
+		wl_read_at(file->input.fd, &first, WL_MIN(padding, sizeof(first)), offset);
+	return first ? offset : offset + padding;
 }
 
 static int salvage_buffer(struct salvage *salvage, const struct dat_section *section,
@@ -94,7 +100,7 @@ static int salvage_buffer(struct salvage *salvage, const struct dat_section *sec
 	};
 	ret = dat_add_buffer(file, salvage->buffer, error);
 	for (at = section->start; !ret && (cpu = next_cpu(salvage, cpus_known)) >= 0; at = next) {
-		at = page_after(file, at);
+		at = skip_padding(file, at, section->compressed);
 		if (at < end)
 			next = section->compressed ? end_of_chunks(file, at, end) :
 						     end_of_pages(file, at, end);
