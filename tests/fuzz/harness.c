@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "harness.h"
 
-#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -17,14 +16,6 @@ struct pass {
 	uint64_t last_ns;
 	uint64_t hash; /* of all that the events point to, so that ASan sees it read */
 };
-
-void require(bool holds, const char *what)
-{
-	if (holds)
-		return;
-	fprintf(stderr, "does not hold: %s\n", what);
-	abort();
-}
 
 const char *as_file(const uint8_t *data, size_t size)
 {
