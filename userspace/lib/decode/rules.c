@@ -6,6 +6,8 @@
 #include "decode/type.h"
 #include "decode/user_stack.h"
 
+#define TASK_COMM_LEN 16
+
 static uint64_t number_or(const struct wl_record *record, int slot, uint64_t absent)
 {
 	const struct wl_type_field *field = record->type->slots[slot];
@@ -35,16 +37,41 @@ static int cpu_number(const struct wl_record *record, int slot)
 	return cpu < WL_MAX_CPUS ? (int)cpu : -1;
 }
 
+/* A number that is used as an int, and nearly always is one. */
+static inline int int_or(const struct wl_record *record, int slot, int absent)
+{
+	const struct wl_type_field *field = record->type->slots[slot];
+
+	if (likely(field && field->size == 4 && field->offset + 4 <= record->size))
+		return (int)wl_load(record->data + field->offset, 4, record->swap);
+	return (int)number_or(record, slot, (uint64_t)absent);
+}
+
+static inline void read_comm(const struct wl_record *record, int slot, char comm[WL_COMM_SIZE])
+{
+	const struct wl_type_field *field = record->type->slots[slot];
+	const char *name;
+	size_t length;
+
+	/* Copying the kernel's whole array is cheaper than finding the name's end. */
+	if (likely(field && field->placement == WL_PLACED_FIXED && field->size == TASK_COMM_LEN &&
+		   field->offset + TASK_COMM_LEN <= record->size)) {
+		memcpy(comm, record->data + field->offset, TASK_COMM_LEN);
+		comm[TASK_COMM_LEN] = '\0';
+		return;
+	}
+	name = text(record, slot, &length);
+	wl_copy_text(comm, WL_COMM_SIZE, name, length);
+}
+
 /* The slots from @first on are the id, the name and the priority. */
 static void read_task(const struct wl_record *record, int first, struct wl_event_task *task)
 {
-	size_t length;
-	const char *comm = text(record, first + 1, &length);
-	int tid = (int)number(record, first);
+	int tid = int_or(record, first, 0);
 
 	task->tid = tid < 0 ? WL_NO_TID : tid;
-	task->prio = (int)number_or(record, first + 2, (uint64_t)WL_NO_PRIO);
-	wl_copy_text(task->comm, sizeof(task->comm), comm, length);
+	task->prio = int_or(record, first + 2, WL_NO_PRIO);
+	read_comm(record, first + 1, task->comm);
 }
 
 static void fill_call(const struct wl_record *record, struct wl_event *event)
