@@ -8,6 +8,7 @@
 
 #include "read/perfdata/compressed.h"
 #include "read/perfdata/file.h"
+#include "read/perfdata/plain.h"
 #include "read/perfdata/user_stacks.h"
 
 #define WINDOW_BYTES (128 * 1024)
@@ -17,7 +18,7 @@
 struct scan {
 	struct wl_perf_file *file;
 	struct wl_error *error;
-	struct wl_perf_window plain, unpacked;
+	struct wl_perf_window direct, unpacked;
 	struct wl_perf_unpacker unpacker;
 	struct wl_perf_run *run; /* the one that the next record may extend */
 	uint64_t run_ns;	 /* of its last record */
@@ -26,43 +27,63 @@ struct scan {
 	bool cut;				 /* the first is the end of the file */
 };
 
-static inline int extend_run(struct scan *scan, const struct wl_perf_record *record, uint64_t ts_ns,
-			     bool unpacked)
+static int begin_run(struct scan *scan, uint64_t offset, uint64_t ts_ns, bool unpacked)
 {
-	uint64_t end = record->offset + WL_PERF_HEADER_BYTES + record->body.left;
-	struct wl_perf_run *run = scan->run;
+	if (scan->file->runs.count == WL_PERF_MAX_RUNS)
+		return -E2BIG;
+	scan->run = wl_vec_add(&scan->file->runs);
+	if (!scan->run)
+		return -ENOMEM;
+	*scan->run = (struct wl_perf_run){ ts_ns, offset, 0, unpacked };
+	return 0;
+}
+
+/* Adds the record that lies from @offset up to @window's position. */
+static inline int extend_run(struct scan *scan, const struct wl_perf_window *window,
+			     uint64_t offset, uint64_t ts_ns)
+{
+	const struct wl_perf_run *run = scan->run;
+	bool unpacked = window == &scan->unpacked;
 
 	if (unlikely(!run || ts_ns < scan->run_ns || run->unpacked != unpacked ||
-		     end - run->offset > MAX_RUN_BYTES)) {
-		if (scan->file->runs.count == WL_PERF_MAX_RUNS)
-			return -E2BIG;
-		run = scan->run = wl_vec_add(&scan->file->runs);
-		if (!run)
-			return -ENOMEM;
-		*run = (struct wl_perf_run){ ts_ns, record->offset, 0, unpacked };
+		     offset - run->offset > MAX_RUN_BYTES)) {
+		int ret = begin_run(scan, offset, ts_ns, unpacked);
+
+		if (ret)
+			return ret;
 	}
-	run->size = end - run->offset;
+	scan->run->size = window->offset - scan->run->offset;
 	scan->run_ns = ts_ns;
 	return 0;
 }
 
-static inline int on_sample(struct scan *scan, const struct wl_perf_record *record, bool unpacked)
+static inline int on_sample(struct wl_perf_file *file, const struct wl_perf_sample *sample)
+{
+	int tid;
+
+	file->samples++;
+	wl_perf_loss_sample(&file->loss, sample);
+	if (sample->attr->type != PERF_TYPE_TRACEPOINT || sample->raw.left < WL_RECORD_MIN_BYTES)
+		return 0;
+	tid = (int)wl_load(sample->raw.at + COMMON_PID_OFFSET, 4, sample->raw.swap);
+	return likely(tid == sample->tid) ? 0 : wl_perf_tasks_link(&file->tasks, sample->tid, tid);
+}
+
+static __attribute__((flatten)) int read_plain_samples(struct scan *scan,
+						       struct wl_perf_window *window)
 {
 	struct wl_perf_file *file = scan->file;
-	struct wl_perf_sample sample;
+	struct wl_perf_plain plain;
 	int ret = 0;
 
-	if (!wl_perf_parse(&file->attrs, record, &sample))
-		return -EBADMSG;
-	file->samples++;
-	wl_perf_loss_sample(&file->loss, &sample);
-	if (sample.attr->type == PERF_TYPE_TRACEPOINT && sample.raw.left >= WL_RECORD_MIN_BYTES) {
-		int tid = (int)wl_load(sample.raw.at + COMMON_PID_OFFSET, 4, file->swap);
+	while (!ret && wl_perf_plain_next(window, &file->attrs, &plain)) {
+		struct wl_perf_sample sample;
 
-		if (unlikely(tid != sample.tid))
-			ret = wl_perf_tasks_link(&file->tasks, sample.tid, tid);
+		wl_perf_plain_parse(&plain, &sample);
+		ret = on_sample(file, &sample) ?:
+			      extend_run(scan, window, window->offset - plain.size, sample.ts_ns);
 	}
-	return ret ?: extend_run(scan, record, sample.ts_ns, unpacked);
+	return ret;
 }
 
 /* perf makes up a mapping for the kernel, whose offset is the address of the symbol it names. */
@@ -76,15 +97,14 @@ static void on_mmap(struct wl_perf_file *file, struct wl_cursor body)
 		file->text_address = address;
 }
 
-static int on_kernel_record(struct scan *scan, const struct wl_perf_record *record, bool unpacked)
+static int on_kernel_record(struct scan *scan, const struct wl_perf_window *window,
+			    const struct wl_perf_record *record)
 {
 	struct wl_perf_file *file = scan->file;
 	bool lost = record->type == PERF_RECORD_LOST || record->type == PERF_RECORD_LOST_SAMPLES;
 	struct wl_perf_sample sample;
 	int ret;
 
-	if (record->type == PERF_RECORD_SAMPLE)
-		return on_sample(scan, record, unpacked);
 	if (record->type == PERF_RECORD_MMAP)
 		on_mmap(file, record->body);
 	if (!lost && !wl_perf_is_ordered(record->type))
@@ -93,8 +113,11 @@ static int on_kernel_record(struct scan *scan, const struct wl_perf_record *reco
 		return -EBADMSG;
 	if (lost)
 		return wl_perf_loss_record(&file->loss, record, &sample);
-	ret = wl_perf_tasks_record(&file->tasks, record, &file->trace->strings);
-	return ret ?: extend_run(scan, record, sample.ts_ns, unpacked);
+	if (record->type == PERF_RECORD_SAMPLE)
+		ret = on_sample(file, &sample);
+	else
+		ret = wl_perf_tasks_record(&file->tasks, record, &file->trace->strings);
+	return ret ?: extend_run(scan, window, record->offset, sample.ts_ns);
 }
 
 /* The attribute gives its own size, and its ids fill the rest of the record. */
@@ -141,23 +164,23 @@ static int on_feature(struct scan *scan, struct wl_cursor body)
 {
 	uint64_t feature = wl_cursor_u64(&body);
 
-	return wl_perf_read_feature(scan->file, feature, scan->plain.offset - body.left, body.left,
+	return wl_perf_read_feature(scan->file, feature, scan->direct.offset - body.left, body.left,
 				    scan->error);
 }
 
 /* Steps over what follows a record without being counted in its size. */
 static int skip_payload(struct scan *scan, uint64_t size)
 {
-	if (size > scan->plain.end - scan->plain.offset)
+	if (size > scan->direct.end - scan->direct.offset)
 		return -ENODATA;
-	wl_perf_window_seek(&scan->plain, scan->plain.offset + size);
+	wl_perf_window_seek(&scan->direct, scan->direct.offset + size);
 	scan->run = NULL;
 	return 0;
 }
 
 static int on_tracing_data(struct scan *scan, struct wl_cursor body)
 {
-	uint64_t offset = scan->plain.offset, size = wl_cursor_u32(&body);
+	uint64_t offset = scan->direct.offset, size = wl_cursor_u32(&body);
 
 	return skip_payload(scan, size) ?:
 		       wl_perf_read_feature(scan->file, WL_PERF_FEATURE_TRACING_DATA, offset, size,
@@ -173,7 +196,8 @@ static int on_compressed(struct scan *scan, const struct wl_perf_record *packed)
 	scan->unpacked.fd = spool->fd;
 	scan->unpacked.end = spool->size;
 	while (!ret && (ret = wl_perf_window_next(&scan->unpacked, &record)) > 0)
-		ret = on_kernel_record(scan, &record, true);
+		ret = on_kernel_record(scan, &scan->unpacked, &record) ?:
+			      read_plain_samples(scan, &scan->unpacked);
 	/* The next compressed record goes on from here. */
 	return ret == -ENODATA ? 0 : ret;
 }
@@ -202,14 +226,14 @@ static int on_record(struct scan *scan, const struct wl_perf_record *record)
 	case WL_PERF_RECORD_COMPRESSED2:
 		return on_compressed(scan, record);
 	default:
-		return on_kernel_record(scan, record, false);
+		return on_kernel_record(scan, &scan->direct, record);
 	}
 }
 
 /* Moves to the first whole sample after @offset, or to the end. Returns 0 or -ENOMEM. */
 static int find_sample(struct scan *scan, uint64_t offset)
 {
-	struct wl_perf_window *window = &scan->plain;
+	struct wl_perf_window *window = &scan->direct;
 	struct wl_perf_record record;
 	struct wl_perf_sample sample;
 	int ret;
@@ -243,7 +267,7 @@ static int add_fault(struct scan *scan, uint64_t offset, bool cut)
 
 static int recover(struct scan *scan, uint64_t offset, int cause)
 {
-	struct wl_perf_window *window = &scan->plain;
+	struct wl_perf_window *window = &scan->direct;
 
 	/* A compressed stream cannot be taken up again. */
 	if (scan->file->spool.fd >= 0)
@@ -259,20 +283,18 @@ static int read_records(struct scan *scan)
 	struct wl_perf_record record;
 	int ret = 0;
 
-	while (!ret && scan->plain.offset < scan->plain.end) {
-		uint64_t offset = scan->plain.offset;
+	while (!ret && scan->direct.offset < scan->direct.end) {
+		uint64_t offset = scan->direct.offset;
 
-		ret = wl_perf_window_next(&scan->plain, &record);
-		if (likely(ret > 0 && record.type == PERF_RECORD_SAMPLE))
-			ret = on_sample(scan, &record, false);
-		else if (ret > 0)
-			ret = on_record(scan, &record);
+		ret = wl_perf_window_next(&scan->direct, &record);
+		if (ret > 0)
+			ret = on_record(scan, &record) ?: read_plain_samples(scan, &scan->direct);
 		if (ret == -EBADMSG || ret == -ENODATA)
 			ret = recover(scan, offset, ret);
 	}
 	if (!ret && !(scan->faults && file->loss.rounds_due) &&
 	    (file->data_end > file->input.size || scan->unpacked.offset < scan->unpacked.end))
-		ret = add_fault(scan, scan->plain.end, true);
+		ret = add_fault(scan, scan->direct.end, true);
 	return ret;
 }
 
@@ -315,16 +337,16 @@ int wl_perf_index(struct wl_perf_file *file, struct wl_error *error)
 	struct scan scan = {
 		.file = file,
 		.error = error,
-		.plain = { .fd = file->input.fd,
-			   .swap = file->swap,
-			   .offset = file->data_offset,
-			   .end = WL_MIN(file->data_end, file->input.size),
-			   .capacity = WINDOW_BYTES },
+		.direct = { .fd = file->input.fd,
+			    .swap = file->swap,
+			    .offset = file->data_offset,
+			    .end = WL_MIN(file->data_end, file->input.size),
+			    .capacity = WINDOW_BYTES },
 		.unpacked = { .swap = file->swap, .capacity = WINDOW_BYTES },
 	};
 	int ret = read_records(&scan);
 
-	wl_perf_window_free(&scan.plain);
+	wl_perf_window_free(&scan.direct);
 	wl_perf_window_free(&scan.unpacked);
 	wl_perf_unpacker_free(&scan.unpacker);
 	if (!ret && scan.faults)

@@ -3,6 +3,8 @@
 
 #include <errno.h>
 
+#include "read/perfdata/plain.h"
+
 /* About one run is open for each CPU. They share this, within the bounds below. */
 #define SHARED_WINDOW_BYTES (4 * 1024 * 1024)
 #define MIN_WINDOW_BYTES 2048
@@ -13,38 +15,49 @@ struct open_run {
 	struct wl_perf_item item;
 };
 
-static inline bool is_skipped(const struct wl_perf_order *order,
-			      const struct wl_perf_sample *sample)
+/* Steps over plain samples up to the first that is wanted. Returns whether there was one. */
+static inline bool take_plain(struct wl_perf_order *order, struct open_run *run)
 {
-	return sample->attr->raw_at && sample->attr->decodes &&
-	       sample->raw.left >= WL_RECORD_MIN_BYTES &&
-	       order->skipped_kinds >> order->kinds[wl_record_id(sample->raw.at, false)] & 1;
+	struct wl_perf_plain plain;
+
+	while (wl_perf_plain_next(&run->window, &order->file->attrs, &plain)) {
+		unsigned int kind =
+			order->kinds[wl_record_id(plain.bytes + plain.attr->raw_at, false)];
+
+		order->bytes_done += plain.size;
+		if (!(order->skipped_kinds & WL_KIND(kind)) || !plain.attr->decodes) {
+			run->item.record.type = PERF_RECORD_SAMPLE;
+			wl_perf_plain_parse(&plain, &run->item.sample);
+			return true;
+		}
+		order->skipped++;
+	}
+	return false;
 }
 
-/* Returns 1 with the run's next item, 0 at its end, or -errno. */
-static int advance(struct wl_perf_order *order, struct open_run *run)
+static int take_any(struct wl_perf_order *order, struct open_run *run)
 {
 	struct wl_perf_record *record = &run->item.record;
 	uint64_t offset = run->window.offset;
 	size_t capacity = run->window.capacity;
 	int ret;
 
-	while ((ret = wl_perf_window_next(&run->window, record)) > 0) {
-		if (unlikely(!wl_perf_is_ordered(record->type)))
-			continue;
-		if (!wl_perf_parse(&order->file->attrs, record, &run->item.sample)) {
-			ret = -EIO;
-			break;
-		}
-		if (!is_skipped(order, &run->item.sample))
-			break;
-		order->skipped++;
-	}
+	do
+		ret = wl_perf_window_next(&run->window, record);
+	while (ret > 0 && !wl_perf_is_ordered(record->type));
 	order->bytes_done += run->window.offset - offset;
 	order->window_bytes += run->window.capacity - capacity;
-	if (unlikely(order->window_bytes > WL_PERF_MAX_WINDOW_BYTES))
+	if (order->window_bytes > WL_PERF_MAX_WINDOW_BYTES)
 		return -E2BIG;
-	return ret >= 0 || ret == -ENOMEM ? ret : -EIO;
+	if (ret <= 0)
+		return !ret || ret == -ENOMEM ? ret : -EIO;
+	return wl_perf_parse(&order->file->attrs, record, &run->item.sample) ? 1 : -EIO;
+}
+
+/* Returns 1 with the run's next item, 0 at its end, or -errno. */
+static inline int advance(struct wl_perf_order *order, struct open_run *run)
+{
+	return likely(take_plain(order, run)) ? 1 : take_any(order, run);
 }
 
 static void close_run(struct wl_perf_order *order, struct open_run *run)
@@ -84,7 +97,7 @@ static int open_next_run(struct wl_perf_order *order)
 	return ret;
 }
 
-static int replace_top(struct wl_perf_order *order)
+static inline int replace_top(struct wl_perf_order *order)
 {
 	struct open_run *run = wl_heap_top(&order->open_runs)->value;
 	int ret = advance(order, run);

@@ -10,7 +10,7 @@
 #define WL_PERF_MAX_WINDOW_BYTES (UINT64_C(512) << 20)
 
 struct wl_perf_item {
-	struct wl_perf_record record;
+	struct wl_perf_record record; /* of a sample, only its @type */
 	struct wl_perf_sample sample;
 };
 

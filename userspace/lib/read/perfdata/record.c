@@ -6,7 +6,8 @@
 
 #include "decode/reader.h"
 
-int wl_perf_window_fill(struct wl_perf_window *window, size_t size)
+/* Makes the next @size bytes present in the buffer. */
+static int refill(struct wl_perf_window *window, size_t size)
 {
 	size_t kept = window->count - window->at;
 	uint64_t from = window->offset + kept;
@@ -27,6 +28,44 @@ int wl_perf_window_fill(struct wl_perf_window *window, size_t size)
 		kept + wl_read_at(window->fd, window->buffer + kept,
 				  WL_MIN(window->capacity - kept, window->end - from), from);
 	return window->count < size ? -ENODATA : 0;
+}
+
+int wl_perf_window_next(struct wl_perf_window *window, struct wl_perf_record *record)
+{
+	const uint8_t *header;
+	bool swap = window->swap;
+	uint32_t type;
+	size_t size;
+	int ret;
+
+	if (unlikely(window->count - window->at < WL_PERF_HEADER_BYTES)) {
+		if (window->offset >= window->end)
+			return 0;
+		ret = refill(window, WL_PERF_HEADER_BYTES);
+		if (ret)
+			return ret;
+	}
+	header = window->buffer + window->at;
+	type = wl_load(header, 4, swap);
+	size = wl_load(header + 6, 2, swap);
+	if (unlikely(!type || type >= WL_PERF_RECORD_TYPES || size < WL_PERF_HEADER_BYTES))
+		return -EBADMSG;
+	if (unlikely(window->count - window->at < size)) {
+		ret = refill(window, size);
+		if (ret)
+			return ret;
+		header = window->buffer;
+	}
+	*record = (struct wl_perf_record){
+		.type = type,
+		.misc = wl_load(header + 4, 2, swap),
+		.offset = window->offset,
+		.body = wl_cursor_over(header + WL_PERF_HEADER_BYTES, size - WL_PERF_HEADER_BYTES,
+				       swap),
+	};
+	window->at += size;
+	window->offset += size;
+	return 1;
 }
 
 void wl_perf_window_seek(struct wl_perf_window *window, uint64_t offset)

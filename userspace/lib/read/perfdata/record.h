@@ -3,7 +3,6 @@
 #ifndef WL_READ_PERFDATA_RECORD_H
 #define WL_READ_PERFDATA_RECORD_H
 
-#include <errno.h>
 #include <linux/perf_event.h>
 
 #include "base/cursor.h"
@@ -41,51 +40,11 @@ struct wl_perf_window {
 	size_t at, count;
 };
 
-/* Makes the next @size bytes present in the buffer. Returns 0, -ENODATA or -ENOMEM. */
-int wl_perf_window_fill(struct wl_perf_window *window, size_t size);
-
 /*
  * Returns 1 with a record that lasts until the next call, 0 at the end, -ENODATA if the part ends
  * inside a record, -EBADMSG for an impossible header, or -ENOMEM. Only success moves the window.
  */
-static inline int wl_perf_window_next(struct wl_perf_window *window, struct wl_perf_record *record)
-{
-	const uint8_t *header;
-	bool swap = window->swap;
-	uint32_t type;
-	size_t size;
-	int ret;
-
-	if (unlikely(window->count - window->at < WL_PERF_HEADER_BYTES)) {
-		if (window->offset >= window->end)
-			return 0;
-		ret = wl_perf_window_fill(window, WL_PERF_HEADER_BYTES);
-		if (ret)
-			return ret;
-	}
-	header = window->buffer + window->at;
-	type = wl_load(header, 4, swap);
-	size = wl_load(header + 6, 2, swap);
-	if (unlikely(!type || type >= WL_PERF_RECORD_TYPES || size < WL_PERF_HEADER_BYTES))
-		return -EBADMSG;
-	if (unlikely(window->count - window->at < size)) {
-		ret = wl_perf_window_fill(window, size);
-		if (ret)
-			return ret;
-		header = window->buffer;
-	}
-	*record = (struct wl_perf_record){
-		.type = type,
-		.misc = wl_load(header + 4, 2, swap),
-		.offset = window->offset,
-		.body = wl_cursor_over(header + WL_PERF_HEADER_BYTES, size - WL_PERF_HEADER_BYTES,
-				       swap),
-	};
-	window->at += size;
-	window->offset += size;
-	return 1;
-}
-
+int wl_perf_window_next(struct wl_perf_window *window, struct wl_perf_record *record);
 void wl_perf_window_seek(struct wl_perf_window *window, uint64_t offset);
 void wl_perf_window_free(struct wl_perf_window *window);
 

@@ -4,6 +4,8 @@
 
 #include <errno.h>
 
+#include "model/limits.h"
+
 /* Newer than the headers that we may be built with. */
 #define FORMAT_LOST (1U << 4)
 #define BRANCH_HW_INDEX (1U << 17)
@@ -60,7 +62,8 @@ static void place_plain_fields(struct wl_perf_attr *attr)
 	if (attr->type != PERF_TYPE_TRACEPOINT ||
 	    (type & ~(uint64_t)PLAIN_OPTIONS) != (WL_PERF_TRACE_FIELDS | PERF_SAMPLE_TID))
 		return;
-	attr->tid_at = field_bytes(type & (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP));
+	attr->tid_at = WL_PERF_HEADER_BYTES +
+		       field_bytes(type & (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP));
 	attr->cpu_at = attr->tid_at + 16 + field_bytes(type & PERF_SAMPLE_ID);
 	attr->raw_at = attr->cpu_at + 8 + field_bytes(type & PERF_SAMPLE_PERIOD) + 4;
 }
@@ -242,8 +245,8 @@ static bool parse_sample_id(struct wl_cursor body, struct wl_perf_sample *sample
 	return !body.overrun;
 }
 
-bool wl_perf_parse_any(const struct wl_perf_attrs *attrs, const struct wl_perf_record *record,
-		       struct wl_perf_sample *sample)
+bool wl_perf_parse(const struct wl_perf_attrs *attrs, const struct wl_perf_record *record,
+		   struct wl_perf_sample *sample)
 {
 	sample->attr = attrs->list.count ? find_attr(attrs, record) : NULL;
 	if (!sample->attr)

@@ -6,7 +6,6 @@
 #include "base/arena.h"
 #include "base/map.h"
 #include "base/vec.h"
-#include "model/limits.h"
 #include "read/perfdata/record.h"
 
 #define WL_PERF_MAX_EVENTS 65536
@@ -26,7 +25,7 @@ struct wl_perf_attr {
 	bool overwrite;	  /* its buffers kept only the newest records */
 	int clockid;	  /* -1 for perf's own clock */
 	const char *name; /* perf's, or NULL */
-	/* Where a plain sample has these. @raw_at is 0 if the samples are not plain. */
+	/* Where the samples have these, if they are plain (plain.h). Else @raw_at is 0. */
 	uint8_t tid_at, cpu_at, raw_at;
 	bool decodes; /* its samples hold trace records whose format is known */
 };
@@ -60,52 +59,12 @@ int wl_perf_attrs_add(struct wl_perf_attrs *attrs, struct wl_cursor bytes);
 int wl_perf_attrs_add_id(struct wl_perf_attrs *attrs, uint64_t id);
 void wl_perf_attrs_free(struct wl_perf_attrs *attrs);
 
-bool wl_perf_parse_any(const struct wl_perf_attrs *attrs, const struct wl_perf_record *record,
-		       struct wl_perf_sample *sample);
-
-/*
- * Nearly every sample is plain: fields of fixed size in this machine's byte order, then a trace
- * record. This reads those alone, and leaves out @id, @ip and @period, which they do not need.
- */
-static inline bool wl_perf_parse_plain(const struct wl_perf_attrs *attrs, const uint8_t *body,
-				       size_t size, struct wl_perf_sample *sample)
-{
-	const struct wl_perf_attr *attr;
-	uint32_t cpu;
-	size_t raw_size;
-
-	if (size < 8 || !attrs->list.count)
-		return false;
-	attr = attrs->id_at <= size - 8 ?
-		       wl_map_get(&attrs->by_id, wl_load(body + attrs->id_at, 8, false)) :
-		       attrs->list.items[0];
-	if (!attr || !attr->raw_at || size < attr->raw_at)
-		return false;
-	cpu = wl_load(body + attr->cpu_at, 4, false);
-	raw_size = wl_load(body + attr->raw_at - 4, 4, false);
-	if (cpu >= WL_MAX_CPUS || attr->raw_at + raw_size != size)
-		return false;
-	sample->attr = attr;
-	sample->pid = (int)wl_load(body + attr->tid_at, 4, false);
-	sample->tid = (int)wl_load(body + attr->tid_at + 4, 4, false);
-	sample->ts_ns = wl_load(body + attr->tid_at + 8, 8, false);
-	sample->cpu = (int)cpu;
-	sample->raw = wl_cursor_over(body + attr->raw_at, raw_size, false);
-	sample->chain.left = sample->user_regs.left = sample->user_stack.left = 0;
-	return true;
-}
-
 /*
  * Parses a PERF_RECORD_SAMPLE, or the sample_id at the end of another of the kernel's records.
  * Returns false if it is not what its event promises. @sample points into @record.
  */
-static inline bool wl_perf_parse(const struct wl_perf_attrs *attrs,
-				 const struct wl_perf_record *record, struct wl_perf_sample *sample)
-{
-	return likely(record->type == PERF_RECORD_SAMPLE &&
-		      wl_perf_parse_plain(attrs, record->body.at, record->body.left, sample)) ||
-	       wl_perf_parse_any(attrs, record, sample);
-}
+bool wl_perf_parse(const struct wl_perf_attrs *attrs, const struct wl_perf_record *record,
+		   struct wl_perf_sample *sample);
 
 /* Copies the kernel's part of the call chain, up to WL_MAX_STACK_DEPTH. Returns its depth. */
 unsigned int wl_perf_kernel_chain(const struct wl_perf_sample *sample, uint64_t *ips);

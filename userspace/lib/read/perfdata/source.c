@@ -48,9 +48,9 @@ static int start(struct wl_source *source, const struct wl_query *query,
 	perf->woken = (struct wl_map){ 0 };
 	perf->query = query;
 	perf->order.kinds = wl_decoder_kinds(perf->file.decoder);
-	perf->order.skipped_kinds =
-		~(query->kinds | query->kinds_in_ranges | always_wanted(&perf->file) |
-		  (query->call_ips.to ? WL_KIND(WL_CALL) : 0));
+	perf->kinds = query->kinds | always_wanted(&perf->file);
+	perf->order.skipped_kinds = ~(perf->kinds | query->kinds_in_ranges |
+				      (query->call_ips.to ? WL_KIND(WL_CALL) : 0));
 	perf->next_range = perf->next_gap = 0;
 	perf->item_is_used = true;
 	perf->samples = source->events = source->bytes_done = 0;
@@ -68,26 +68,28 @@ static uint64_t kinds_wanted_at(struct wl_perf_source *perf, uint64_t ts_ns)
 	return query->kinds;
 }
 
+static bool is_wanted_call(struct wl_perf_source *perf, const struct wl_perf_sample *sample)
+{
+	const struct wl_range *ips = &perf->query->call_ips;
+	uint64_t ip = wl_record_call_ip(perf->file.decoder, sample->raw.at, sample->raw.left);
+
+	return ip >= ips->from && ip <= ips->to;
+}
+
 static bool is_wanted(struct wl_perf_source *perf, const struct wl_perf_sample *sample)
 {
-	uint64_t kinds = kinds_wanted_at(perf, sample->ts_ns), ip;
-	const struct wl_range *ips = &perf->query->call_ips;
-	struct wl_perf_file *file = &perf->file;
-	unsigned int kind;
+	unsigned int kind = WL_NO_FORMAT;
+	uint64_t kinds;
 
-	if (sample->chain.left && kinds & WL_KIND(WL_STACK))
-		return true;
 	if (!sample->attr->decodes)
-		return kinds & WL_KIND(WL_OTHER);
-	if (sample->raw.left < WL_RECORD_MIN_BYTES)
+		kind = WL_OTHER;
+	else if (sample->raw.left >= WL_RECORD_MIN_BYTES)
+		kind = perf->order.kinds[wl_record_id(sample->raw.at, sample->raw.swap)];
+	if (likely(perf->kinds & WL_KIND(kind)))
 		return true;
-	kind = perf->order.kinds[wl_record_id(sample->raw.at, file->swap)];
-	if ((kinds | always_wanted(file)) & WL_KIND(kind))
-		return true;
-	if (kind != WL_CALL || !ips->to)
-		return false;
-	ip = wl_record_call_ip(file->decoder, sample->raw.at, sample->raw.left);
-	return ip >= ips->from && ip <= ips->to;
+	kinds = kinds_wanted_at(perf, sample->ts_ns);
+	return kinds & WL_KIND(kind) || (sample->chain.left && kinds & WL_KIND(WL_STACK)) ||
+	       (kind == WL_CALL && is_wanted_call(perf, sample));
 }
 
 static void make_lost(struct wl_perf_source *perf, const struct wl_perf_gap *gap)

@@ -11,6 +11,7 @@ struct wl_perf_source {
 
 	/* The state of a pass. */
 	const struct wl_query *query;
+	uint64_t kinds;	  /* wanted throughout */
 	uint64_t samples; /* that came through the merge */
 	size_t next_range, next_gap;
 	struct wl_perf_order order;
