@@ -16,7 +16,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#define PLACE __attribute__((noinline, noclone))
+#define PLACE __attribute__((noinline))
 #define NS_PER_MS 1000000L
 
 struct place {
@@ -135,7 +135,7 @@ int main(int argc, char **argv)
 	    sem_init(&on_mutex.go, 0, 0) || pthread_create(&threads[0], NULL, writer, NULL) ||
 	    pthread_create(&threads[1], NULL, holder, NULL))
 		return 1;
-	signal(SIGUSR1, in_handler);
+	sigaction(SIGUSR1, &(struct sigaction){ .sa_handler = in_handler }, NULL);
 	for (long i = 0; i < rounds; i++) {
 		if (!strcmp(variant, "deep"))
 			under_large_frame();
