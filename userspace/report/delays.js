@@ -110,7 +110,7 @@ function timePlot(current) {
 	const delays = [current.duration_ns, ...columns.map(({ ns }) => ns)];
 	const y = logScale(Math.min(...delays) * 0.9, Math.max(...delays));
 	/** @param {number} ns */
-	const x = ns => (ns - from) / (to - from);
+	const x = ns => 0.03 + 0.94 * (ns - from) / (to - from);
 
 	return element('div', { class: 'plot', id: 'over-time', role: 'group', 'aria-label': 'Delays over time' },
 		...y.ticks.map(ns => plotTick('y', y.place(ns), showTick(ns))),

@@ -85,13 +85,16 @@ function timelineBox(late, { from, to }, label, look, details) {
  */
 function causeBox(late, run) {
 	const { cause, task, what } = run.spans[0];
+	// It is the window's task that is blocked, not the one on the CPU.
+	const label = cause === 'blocked' && task ? `meanwhile ${task}` :
+		[cause, what, task].filter(part => part).join(' · ');
 
-	return timelineBox(late, run, [cause, what, task].filter(part => part).join(' · '),
-		cause === 'unknown' ? 'unknown uncertain' : cause, [CAUSE_MEANINGS[cause]]);
+	return timelineBox(late, run, label, cause === 'unknown' ? 'unknown uncertain' : cause,
+		[CAUSE_MEANINGS[cause]]);
 }
 
 /**
- * A box is hatched when most of it is time that only probably went to this function.
+ * A box is hatched when over a tenth of it is time that only probably went to this function.
  * @param {LateWindow} late
  * @param {Run} run
  * @param {number} depth
@@ -105,7 +108,7 @@ function callBox(late, run, depth) {
 	const look = isInterrupt(cause) ? cause : name === '[user]' ? 'user' : 'call';
 
 	return timelineBox(late, run, functionAndModuleAt(frames[depth]),
-		2 * doubtful > run.to - run.from ? `${look} uncertain` : look, [
+		10 * doubtful > run.to - run.from ? `${look} uncertain` : look, [
 			`${showDuration(lengthOf(own))} in itself and its untraced callees${task && `, in ${task}`}`,
 			doubtful ? `Uncertain: ${showDuration(doubtful)} may belong to ` +
 				`${others.map(showName).join(', ') || 'another function'}.` : '',

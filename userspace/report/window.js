@@ -22,7 +22,7 @@ function causeTable(late) {
 
 /** @param {LateWindow} late */
 function functionTable(late) {
-	const rows = late.functions.filter((time, i) => !i || time.self_ns * 100 >= late.duration_ns).map(time => [
+	const rows = late.functions.filter(time => time.self_ns * 100 >= late.duration_ns).map(time => [
 		showDuration(time.self_ns), time.calls ? time.calls.toLocaleString('en') : '',
 		element('span', {}, element('code', {}, functionAndModuleAt(time.path)),
 			time.or.length ? element('small', {}, `or ${time.or.map(showName).join(', ')}`) : null),
@@ -30,7 +30,7 @@ function functionTable(late) {
 
 	return element('div', { id: 'functions' }, element('h2', {}, 'Functions'),
 		rows.length ? table(['Self', 'Calls', 'Function'], rows, 2) :
-			element('p', { class: 'hint' }, 'The trace shows none here. Record with --detail calls to see them.'));
+			element('p', { class: 'hint' }, 'The trace shows none that held 1% of this window.'));
 }
 
 /** @param {string} text */
