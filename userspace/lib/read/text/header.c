@@ -52,9 +52,19 @@ static bool is_dash(char c)
 	return c == '-';
 }
 
+/* "...", "[...]", "<snip>" and the like. */
+static bool is_elision(struct span line)
+{
+	if ((take(&line, "[") && !drop(&line, "]")) || (take(&line, "<") && !drop(&line, ">")) ||
+	    (take(&line, "(") && !drop(&line, ")")))
+		return false;
+	line = trimmed(line);
+	return span_is(line, "...") || span_is(line, "\xe2\x80\xa6") || span_is(line, "snip");
+}
+
 bool wl_text_parse_header(struct span line, struct wl_text_header *header)
 {
-	*header = (struct wl_text_header){ 0 };
+	*header = (struct wl_text_header){ .elides = is_elision(line) };
 	if (span_starts(line, "#")) {
 		parse_comment(line, header);
 		return true;
@@ -63,7 +73,7 @@ bool wl_text_parse_header(struct span line, struct wl_text_header *header)
 		header->starts_trace = wl_span_int(line, &header->cpus);
 		return header->starts_trace;
 	}
-	if (span_starts(line, "version = ") || span_is(line, "TRACE:") ||
+	if (header->elides || span_starts(line, "version = ") || span_is(line, "TRACE:") ||
 	    (span_starts(line, "CPU ") && span_ends(line, " is empty")) ||
 	    span_starts(line, "```") || span_starts(line, "~~~"))
 		return true;

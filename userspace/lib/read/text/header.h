@@ -7,6 +7,7 @@
 
 struct wl_text_header {
 	bool starts_trace; /* whatever stood above this line was not the trace */
+	bool elides;	   /* someone has cut lines out here */
 	bool wrapped;	   /* a buffer overwrote its oldest events */
 	int cpus;
 	const char *clock, *preemption;

@@ -29,6 +29,7 @@ struct surveyor {
 	struct tally broken;  /* lines that were events */
 	struct tally pending; /* broken ones since the last event: the file may just end there */
 	bool pending_is_binary;
+	bool interrupted; /* since the last event, lines were cut out or another trace began */
 	struct cpu cpus[WL_MAX_CPUS];
 };
 
@@ -167,6 +168,11 @@ static int note_event(struct surveyor *s, const struct wl_text_record *record)
 
 	if (!ret && s->pending.count)
 		ret = note_damage(s, event);
+	/* Where time goes back, the parts are those of different CPUs, and nothing is missing. */
+	if (!ret && s->interrupted && event->ts_ns > s->latest_ns)
+		ret = add_gap(s, (struct wl_text_gap){ s->latest_ns, event->ts_ns, WL_UNKNOWN,
+						       event->cpu });
+	s->interrupted = false;
 	if (!ret && event->ts_ns < s->latest_ns)
 		ret = note_late(s, record);
 	if (cpu->open_gap) {
@@ -205,6 +211,7 @@ static int note_header(struct surveyor *s, const struct wl_text_header *header)
 		if (!s->events)
 			s->foreign.count = s->pending.count = 0;
 	}
+	s->interrupted |= s->events && (header->starts_trace || header->elides);
 	s->wrapped |= header->wrapped;
 	if (header->clock)
 		s->survey->clock = header->clock;
