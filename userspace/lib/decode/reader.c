@@ -40,6 +40,8 @@ void wl_reader_init(struct wl_reader *reader, int fd, uint64_t offset, uint64_t 
 
 uint64_t wl_reader_tell(const struct wl_reader *reader)
 {
+	if (reader->fill != fill_from_file)
+		return reader->offset;
 	return reader->offset - (reader->count - reader->at);
 }
 

@@ -21,7 +21,7 @@ struct wl_reader {
 
 /* Reads the bytes of @fd from @offset up to @end. */
 void wl_reader_init(struct wl_reader *reader, int fd, uint64_t offset, uint64_t end);
-/* The file offset of the next byte. */
+/* The file offset of the next byte. With another @fill, that of the first. */
 uint64_t wl_reader_tell(const struct wl_reader *reader);
 
 /* The next bytes, from 1 to @limit of them, until the next call. NULL at the end. */

@@ -23,7 +23,7 @@ static int read_text(struct wl_reader *reader, size_t width, uint64_t limit, cha
 
 	*text = NULL;
 	if (reader->failed || size > limit)
-		return -EBADMSG;
+		return reader->failed ? -EBADMSG : -EFBIG;
 	*text = malloc(size + 1);
 	if (!*text)
 		return -ENOMEM;
@@ -189,8 +189,16 @@ int wl_tracing_read_part(struct wl_tracing_data *data, enum wl_tracing_part part
 		return wl_fail_memory(error);
 	if (ret == -E2BIG)
 		return wl_fail(error, E2BIG, "more %s than whylate's limit", part_names[part]);
+	if (ret == -EFBIG)
+		return wl_fail(
+			error, EBADMSG,
+			"damaged in its %s, or past the limit of %d MB, near byte %" PRIu64,
+			part_names[part],
+			(int)((part < WL_TRACING_KALLSYMS ? MAX_FORMAT_BYTES : MAX_TABLE_BYTES) >>
+			      20),
+			wl_reader_tell(reader));
 	if (ret || reader->failed)
-		return wl_fail(error, EBADMSG, "damaged or cut short in its %s, by byte %" PRIu64,
+		return wl_fail(error, EBADMSG, "damaged or cut short in its %s, near byte %" PRIu64,
 			       part_names[part], wl_reader_tell(reader));
 	return 0;
 }

@@ -27,7 +27,8 @@ static void seek(const struct dat_file *file, struct wl_reader *reader, uint64_t
 
 static int table_broke(const struct wl_reader *reader, struct wl_error *error)
 {
-	return wl_fail(error, EBADMSG, "damaged or cut short in its list of CPUs, by byte %" PRIu64,
+	return wl_fail(error, EBADMSG,
+		       "damaged or cut short in its list of CPUs, near byte %" PRIu64,
 		       wl_reader_tell(reader));
 }
 
@@ -122,7 +123,12 @@ static int read_section(struct dat_file *file, unsigned int id, uint64_t *offset
 				   section.compressed ? file->compression : DAT_UNCOMPRESSED);
 	if (!content)
 		return wl_fail_memory(error);
-	if (id == DAT_OPTIONS)
+	if (content->left > DAT_MAX_SECTION_BYTES)
+		ret = wl_fail(error, EBADMSG,
+			      "its section at byte %" PRIu64
+			      " unpacks to more than the limit of 256 MB",
+			      *offset);
+	else if (id == DAT_OPTIONS)
 		ret = dat_read_options(file, &content->reader, offset, error);
 	else
 		ret = wl_tracing_read_part(&file->data, id - DAT_FIRST_PART, &content->reader,

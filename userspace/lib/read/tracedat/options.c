@@ -227,7 +227,7 @@ static int read_option(struct dat_file *file, unsigned int id, char *text, struc
 
 static int options_broke(const struct wl_reader *reader, struct wl_error *error)
 {
-	return wl_fail(error, EBADMSG, "damaged or cut short in its options, by byte %" PRIu64,
+	return wl_fail(error, EBADMSG, "damaged or cut short in its options, near byte %" PRIu64,
 		       wl_reader_tell(reader));
 }
 
@@ -243,7 +243,9 @@ int dat_read_options(struct dat_file *file, struct wl_reader *reader, uint64_t *
 		int ret = 0;
 
 		if (size > MAX_OPTION_BYTES)
-			return options_broke(reader, error);
+			return wl_fail(
+				error, EBADMSG,
+				"damaged in its options, or past the limit of 16 MB for one");
 		text = calloc(1, size + 1);
 		if (!text)
 			return wl_fail_memory(error);

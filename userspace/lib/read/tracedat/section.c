@@ -3,9 +3,6 @@
 
 #include <stdlib.h>
 
-/* Ten times the symbols of a distribution's kernel, which are the largest section. */
-#define MAX_SECTION_BYTES (UINT64_C(256) << 20)
-
 /* Returns whether there may be more. */
 static bool inflate_some(struct dat_section_reader *section, ZSTD_outBuffer *out)
 {
@@ -42,8 +39,6 @@ static ssize_t fill_inflated(struct wl_reader *reader, void *buffer, size_t size
 		*in = (ZSTD_inBuffer){ piece, size, 0 };
 	}
 	section->left -= out.pos;
-	/* Messages give a place in the file, which is that of the packed bytes. */
-	reader->offset = wl_reader_tell(&section->packed);
 	return (ssize_t)out.pos;
 }
 
@@ -64,7 +59,6 @@ struct dat_section_reader *dat_section_open(int fd, uint64_t start, uint64_t end
 	/* The packed size, which the section's own size repeats. */
 	wl_reader_number(&section->packed, 4);
 	section->left = wl_reader_number(&section->packed, 4);
-	section->reader.failed = section->left > MAX_SECTION_BYTES;
 	if (compression == DAT_ZSTD)
 		section->zstd = ZSTD_createDCtx();
 	if (section->zstd || (compression == DAT_ZLIB && inflateInit(&section->zlib) == Z_OK))

@@ -8,6 +8,9 @@
 
 #include "decode/reader.h"
 
+/* Ten times the symbols of a distribution's kernel, which are the largest section. */
+#define DAT_MAX_SECTION_BYTES (UINT64_C(256) << 20)
+
 enum dat_compression {
 	DAT_UNCOMPRESSED,
 	DAT_ZSTD,
@@ -21,7 +24,7 @@ struct dat_section_reader {
 	ZSTD_DCtx *zstd;
 	z_stream zlib;
 	ZSTD_inBuffer in;
-	uint64_t left;
+	uint64_t left; /* to be unpacked */
 };
 
 /* Reads the section that lies from @start up to @end. NULL when out of memory. */
