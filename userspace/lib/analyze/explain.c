@@ -8,6 +8,8 @@
 
 /* So many of the worst windows are compared, to tell a pattern from an accident. */
 #define PATTERN_WINDOWS 40
+/* Fewer, where those that are not shown would hold more events than this. */
+#define PATTERN_EVENTS 250000
 
 const char *wl_cause_name(enum wl_cause cause)
 {
@@ -114,6 +116,21 @@ static void drop_windows(struct wl_explanation *explanation, size_t kept)
 	}
 }
 
+static size_t affordable_windows(const struct wl_trace *trace,
+				 const struct wl_explanation *explanation, size_t shown)
+{
+	double cpu_ns = (double)(trace->last_ns - trace->first_ns) * WL_MAX(trace->source->cpus, 1);
+	double left_ns = cpu_ns / (double)(trace->events + 1) * PATTERN_EVENTS;
+	size_t count = shown;
+
+	for (; count < explanation->windows.count; count++) {
+		left_ns -= (double)explanation->windows.items[count].duration_ns;
+		if (left_ns < 0 && trace->events > PATTERN_EVENTS)
+			break;
+	}
+	return count;
+}
+
 int wl_explain(struct wl_trace *trace, const struct wl_explain_options *options,
 	       struct wl_explanation *explanation, struct wl_error *error)
 {
@@ -129,6 +146,7 @@ int wl_explain(struct wl_trace *trace, const struct wl_explain_options *options,
 	else
 		ret = wl_pick_windows(&first, options, count, explanation, error);
 	explanation->has_timers = trace->kinds & WL_KIND(WL_TIMER_ENTRY);
+	drop_windows(explanation, affordable_windows(trace, explanation, options->top));
 	if (!ret)
 		ret = explain_windows(&first, options->top, explanation, error);
 	drop_windows(explanation, options->top);

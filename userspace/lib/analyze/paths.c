@@ -6,6 +6,7 @@
 const struct wl_path *wl_path_to(struct wl_paths *paths, const struct wl_path *caller,
 				 const struct wl_function *function)
 {
+	const struct wl_path **recent;
 	struct wl_path path;
 
 	/* "foo.part.0" and "foo.cold" are pieces of foo. */
@@ -14,12 +15,17 @@ const struct wl_path *wl_path_to(struct wl_paths *paths, const struct wl_path *c
 	if (caller &&
 	    (caller->depth == WL_MAX_PATH_DEPTH || caller->function->roles & WL_ROLE_KERNEL_ENTRY))
 		caller = NULL;
+	recent = &paths->recent[wl_hash_mix((uintptr_t)caller << 16, (uintptr_t)function) %
+				ARRAY_SIZE(paths->recent)];
+	if (*recent && (*recent)->caller == caller && (*recent)->function == function)
+		return *recent;
 	/* The padding is part of the key. */
 	memset(&path, 0, sizeof(path));
 	path.caller = caller;
 	path.function = function;
 	path.depth = caller ? caller->depth + 1 : 1;
-	return wl_intern(&paths->pool, &path, sizeof(path));
+	*recent = wl_intern(&paths->pool, &path, sizeof(path));
+	return *recent;
 }
 
 void wl_paths_free(struct wl_paths *paths)

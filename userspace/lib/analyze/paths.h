@@ -16,6 +16,7 @@ struct wl_path {
 /* Zeroed memory is an empty tree. */
 struct wl_paths {
 	struct wl_pool pool;
+	const struct wl_path *recent[1024]; /* by hash: most steps were taken a moment ago */
 };
 
 /*
