@@ -138,9 +138,13 @@ int wl_session_open(struct wl_session *session, const struct wl_session_options 
 	if (!ret)
 		ret = wl_choose_calls(session, error);
 	if (!ret)
-		ret = size_buffers(session, error);
-	if (!ret)
 		ret = wl_enable_events(session, error);
+	/*
+	 * Not before an event is on: until Linux 6.7, sizing any buffer first would leave the top
+	 * level's at its tiny boot size for whoever traces next.
+	 */
+	if (!ret)
+		ret = size_buffers(session, error);
 	return ret ? ret : wl_prepare_calls(session, error);
 }
 
