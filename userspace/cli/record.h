@@ -54,7 +54,6 @@ struct flight {
 
 /* The ids that the kernel's events use, which in a container are not the recorder's. */
 struct root_tids {
-	int recorder;
 	int command;		 /* 0 without one */
 	int tasks[MAX_WORDS];	 /* of each --task; WL_NO_TID for a name */
 	size_t recorder_threads; /* how many of the session's recorder_tids are such ids by now */

@@ -19,11 +19,14 @@ int tasks_identify(struct recording *recording)
 {
 	const struct words *tasks = &recording->options->tasks;
 	struct root_tids *root = &recording->root_tids;
+	int *recorder = wl_vec_add(&recording->session.recorder_tids);
 	int ret;
 
-	root->recorder = getpid();
+	if (!recorder)
+		return wl_fail_memory(&recording->error);
+	*recorder = getpid();
 	root->command = recording->child.pid;
-	ret = to_root_tid(recording, &root->recorder) ?: to_root_tid(recording, &root->command);
+	ret = to_root_tid(recording, &root->command);
 	for (size_t i = 0; !ret && i < tasks->count; i++) {
 		root->tasks[i] = wl_parse_tid(tasks->items[i]);
 		ret = to_root_tid(recording, &root->tasks[i]);
@@ -72,7 +75,6 @@ void tasks_finish(struct recording *recording)
 	if (recording->options->stacks == STACKS_USER)
 		wl_user_stacks_stop(&recording->user_stacks, &recording->save,
 				    &recording->warnings);
-	wl_facts_add(facts, WL_FACT_RECORDER_TID, "%d", root->recorder);
 	for (size_t i = 0; i < tasks->count; i++) {
 		if (root->tasks[i] == WL_NO_TID)
 			wl_facts_add(facts, WL_FACT_TASK, "%s", tasks->items[i]);

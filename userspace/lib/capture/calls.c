@@ -2,11 +2,10 @@
 /* Function calls: from function:function_call where the kernel has it, else from a tracer. */
 #include <ctype.h>
 #include <errno.h>
-#include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <tracefs.h>
-#include <unistd.h>
 
 #include "capture/events.h"
 
@@ -112,6 +111,25 @@ void wl_print_function_filter(FILE *out, const char *const *globs, size_t count)
 	fputc('"', out);
 }
 
+/*
+ * Every call pays for each comparison, so the first two settle it for nearly every task.
+ * Interrupts that land on the recorder, flags 0x18, are not its own doing.
+ */
+static void print_not_recorder(FILE *out, const struct wl_session *session)
+{
+	int lowest = INT_MAX, highest = 0;
+
+	wl_vec_for_each(tid, &session->recorder_tids) {
+		lowest = WL_MIN(lowest, *tid);
+		highest = WL_MAX(highest, *tid);
+	}
+	fprintf(out, "(common_pid < %d || common_pid > %d || (", lowest, highest);
+	wl_vec_for_each(tid, &session->recorder_tids)
+		fprintf(out, "%scommon_pid != %d",
+			tid == session->recorder_tids.items ? "" : " && ", *tid);
+	fputs(") || common_flags & 0x18) && ", out);
+}
+
 static char *event_filter(const struct wl_session *session)
 {
 	char *text = NULL;
@@ -120,14 +138,8 @@ static char *event_filter(const struct wl_session *session)
 
 	if (!out)
 		return NULL;
-	/* Interrupts that land on the recorder are not its own doing. */
-	if (session->recorder_tids.count) {
-		fputs("((", out);
-		wl_vec_for_each(tid, &session->recorder_tids)
-			fprintf(out, "%scommon_pid != %d",
-				tid == session->recorder_tids.items ? "" : " && ", *tid);
-		fputs(") || common_flags & 0x18) && ", out);
-	}
+	if (session->recorder_tids.count)
+		print_not_recorder(out, session);
 	if (session->options.function_count) {
 		wl_print_function_filter(out, session->options.functions,
 					 session->options.function_count);
@@ -172,40 +184,42 @@ static int enable_event(struct wl_session *session, struct wl_error *error)
 	return ret ? ret : wl_event_write(instance, WL_CALL_EVENT_PATH, "enable", error, "1");
 }
 
-/* The file takes one word a write, and applies them all when it is closed. */
-static int write_globs(struct wl_session *session, const char *file, const char *const *globs,
-		       size_t count, bool must_match, struct wl_error *error)
+static int narrow_tracer(struct wl_session *session, struct wl_error *error)
 {
-	int fd = wl_instance_open(&session->instance, file, O_WRONLY, error), ret = 0;
+	for (size_t i = 0; i < session->options.function_count; i++) {
+		const char *glob = session->options.functions[i];
+		int ret = wl_instance_write(&session->instance, "set_ftrace_filter", error, "%s\n",
+					    glob);
 
-	if (fd < 0)
-		return fd;
-	for (size_t i = 0; !ret && i < count; i++) {
-		if (dprintf(fd, "%s\n", globs[i]) >= 0)
-			continue;
-		if (must_match)
-			ret = wl_fail_no_function(globs[i], error);
-		/* A word that was refused stays in the kernel's parser, before the next. */
-		close(fd);
-		fd = wl_instance_open(&session->instance, file, O_WRONLY, error);
-		if (fd < 0)
-			return fd;
+		if (ret)
+			return ret == -EINVAL ? wl_fail_no_function(glob, error) : ret;
 	}
-	close(fd);
-	return ret;
+	return 0;
+}
+
+/* The kernel would look up every function's name once for each glob; libtracefs needs one pass. */
+static void leave_out_unwinder(struct wl_session *session)
+{
+	char expression[512], *at = expression;
+
+	for (size_t i = 0; i < ARRAY_SIZE(unwinder); i++) {
+		at = stpcpy(at, i ? "\\|" : "\\(");
+		for (const char *in = unwinder[i]; *in; in++)
+			at = *in == '*' ? stpcpy(at, ".*") : mempcpy(at, in, 1);
+	}
+	memcpy(at, "\\)", sizeof("\\)"));
+	tracefs_function_notrace(session->instance.tracefs, expression, NULL, 0);
 }
 
 static int enable_tracer(struct wl_session *session, struct wl_error *error)
 {
-	const struct wl_instance *instance = &session->instance;
-	int ret = write_globs(session, "set_ftrace_filter", session->options.functions,
-			      session->options.function_count, true, error);
+	int ret = narrow_tracer(session, error);
 
-	if (!ret)
-		ret = write_globs(session, "set_ftrace_notrace", unwinder, ARRAY_SIZE(unwinder),
-				  false, error);
-	return ret ? ret :
-		     wl_instance_write(instance, "current_tracer", error, "%s", session->mechanism);
+	if (ret)
+		return ret;
+	leave_out_unwinder(session);
+	return wl_instance_write(&session->instance, "current_tracer", error, "%s",
+				 session->mechanism);
 }
 
 static bool uses_event(const struct wl_session *session)
@@ -230,8 +244,7 @@ int wl_enable_calls(struct wl_session *session, struct wl_error *error)
 		return enable_event(session, error);
 	if (session->stopped) {
 		tracefs_instance_file_clear(instance->tracefs, "set_ftrace_filter");
-		return write_globs(session, "set_ftrace_filter", session->options.functions,
-				   session->options.function_count, true, error);
+		return narrow_tracer(session, error);
 	}
 	wl_vec_for_each(tid, &session->recorder_tids)
 		if (!ret && wl_instance_has(instance, "set_ftrace_notrace_pid"))
