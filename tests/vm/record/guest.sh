@@ -40,10 +40,12 @@ finish() {
 state() {
 	local file
 
-	for file in dynamic_events set_event current_tracer tracing_on trace_clock buffer_size_kb \
+	for file in dynamic_events set_event current_tracer tracing_on trace_clock \
 		trace_options set_ftrace_filter set_event_pid enabled_functions error_log \
 		events/ftrace/print/trigger events/sched/sched_switch/trigger; do
 		printf '%s: %s\n' "$file" "$(<"$T/$file")"
 	done >"$1.state"
+	# The size that its next user gets: "7 (expanded: 1408)" may become 1408, or a page more.
+	awk '{ print int($NF / 16) }' $T/buffer_size_kb >>"$1.state"
 	echo $T/instances/* >>"$1.state"
 }
