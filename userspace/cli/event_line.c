@@ -61,32 +61,62 @@ static size_t put_escaped(struct event_lines *lines, const char *text, size_t le
 	return total;
 }
 
-static void put_text(struct event_lines *lines, const char *text, size_t length)
+static size_t put_text(struct event_lines *lines, const char *text, size_t length)
 {
-	if (lines->json)
-		put(lines, "\"");
-	put_escaped(lines, text, length);
-	if (lines->json)
-		put(lines, "\"");
+	put_bytes(lines, "\"", lines->json);
+	length = put_escaped(lines, text, length);
+	put_bytes(lines, "\"", lines->json);
+	return lines->json ? length + 2 : length;
 }
 
-static void put_string(struct event_lines *lines, const char *text)
+static size_t put_string(struct event_lines *lines, const char *text)
 {
-	put_text(lines, text, strlen(text));
+	return put_text(lines, text, strlen(text));
+}
+
+/* For a name that lasts as long as the trace. The same few come over and over. */
+static inline size_t put_name(struct event_lines *lines, const char *name)
+{
+	struct spelling *known =
+		&lines->spellings[wl_hash_mix(0, (uintptr_t)name) % ARRAY_SIZE(lines->spellings)];
+	size_t length;
+
+	if (likely(known->name == name)) {
+		memcpy(room(lines, sizeof(known->text)), known->text, sizeof(known->text));
+		lines->used += known->length;
+		return known->length;
+	}
+	length = put_string(lines, name);
+	/* Unless a flush has just taken part of it. */
+	if (length <= sizeof(known->text) && length <= lines->used) {
+		memcpy(known->text, lines->buffer + lines->used - length, length);
+		known->length = length;
+		known->name = name;
+	}
+	return length;
+}
+
+/* Exactly three digits. */
+static inline void write_triple(char *out, uint32_t number)
+{
+	out[0] = (char)('0' + number / 100);
+	out[1] = (char)('0' + number / 10 % 10);
+	out[2] = (char)('0' + number % 10);
 }
 
 /* At least @width characters, filled on the left. Returns how many. */
 static inline size_t put_padded(struct event_lines *lines, uint64_t number, size_t width, char fill)
 {
-	char digits[48], *end = digits + sizeof(digits) / 2, *at = end;
+	const size_t max_digits = 20;
+	char *out = room(lines, max_digits);
+	size_t digits = 1;
 
-	memset(digits, fill, sizeof(digits));
-	do
-		*--at = (char)('0' + number % 10);
-	while (number /= 10);
-	width = WL_MAX(width, (size_t)(end - at));
-	/* A copy of a fixed size is much the quicker. */
-	memcpy(room(lines, sizeof(digits) / 2), end - width, sizeof(digits) / 2);
+	for (uint64_t power = 10; digits < max_digits && number >= power; power *= 10)
+		digits++;
+	width = WL_MAX(width, digits);
+	memset(out, fill, max_digits);
+	for (out += width; digits--; number /= 10)
+		*--out = (char)('0' + number % 10);
 	lines->used += width;
 	return width;
 }
@@ -109,28 +139,27 @@ static void put_unsigned(struct event_lines *lines, uint64_t number)
 
 static void put_seconds(struct event_lines *lines, uint64_t ns, size_t width)
 {
+	uint32_t fraction = ns % NS_PER_S;
+	char *out;
+
 	put_padded(lines, ns / NS_PER_S, width, ' ');
-	put(lines, ".");
-	put_padded(lines, ns % NS_PER_S, 9, '0');
+	out = room(lines, 10);
+	out[0] = '.';
+	write_triple(out + 1, fraction / 1000000);
+	write_triple(out + 4, fraction / 1000 % 1000);
+	write_triple(out + 7, fraction % 1000);
+	lines->used += 10;
 }
 
 static void put_function(struct event_lines *lines, uint64_t address)
 {
-	const struct wl_symbol *symbol;
+	const struct wl_symbol *symbol =
+		address ? wl_symbols_get(lines->trace->symbols, address) : NULL;
 
-	if (!address) {
+	if (symbol)
+		put_name(lines, symbol->name);
+	else
 		put(lines, lines->json ? "null" : "?");
-		return;
-	}
-	symbol = wl_symbols_find(lines->trace->symbols, address);
-	if (symbol) {
-		lines->named = true;
-		put_string(lines, symbol->name);
-		return;
-	}
-	lines->unnamed = true;
-	lines->used +=
-		sprintf(room(lines, 24), lines->json ? "\"0x%" PRIx64 "\"" : "0x%" PRIx64, address);
 }
 
 static void put_key(struct event_lines *lines, const char *name)
@@ -272,7 +301,7 @@ static void put_text_head(struct event_lines *lines, const struct wl_event *even
 	put_padded(lines, event->cpu, 3, '0');
 	put(lines, "] ");
 	if (task->tid != WL_NO_TID) {
-		width = put_escaped(lines, task->comm, strlen(task->comm)) + strlen("[]");
+		width = put_name(lines, task->comm) + strlen("[]");
 		put(lines, "[");
 		width += put_signed(lines, task->tid);
 		if (task->ns_tid) {
@@ -301,7 +330,7 @@ static void put_json_head(struct event_lines *lines, const struct wl_event *even
 			put_signed(lines, task->ns_tid);
 		}
 		put(lines, ",\"comm\":");
-		put_string(lines, task->comm);
+		put_name(lines, task->comm);
 	}
 	put(lines, ",\"event\":");
 }
@@ -320,10 +349,7 @@ void event_lines_add(struct event_lines *lines, const struct wl_event *event,
 		put_json_head(lines, event, task);
 	else
 		put_text_head(lines, event, task);
-	if (event->kind == WL_CALL && !lines->json)
-		put(lines, CALL_EVENT);
-	else
-		put_string(lines, event_name(event));
+	put_name(lines, event_name(event));
 	if (lines->json)
 		put(lines, ",\"fields\":{");
 	put_fields(lines, event);

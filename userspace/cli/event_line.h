@@ -5,14 +5,21 @@
 
 #include "model/trace.h"
 
+/* A name as it is written, quotes included. */
+struct spelling {
+	const char *name;
+	uint8_t length;
+	char text[55];
+};
+
 struct event_lines {
 	struct wl_trace *trace;
 	bool json;
-	bool failed;	     /* standard output has */
-	bool named, unnamed; /* some function had a symbol; some had none */
+	bool failed; /* standard output has */
 
 	const struct wl_event *event; /* the one being written */
 	bool first_field;
+	struct spelling spellings[4096]; /* by the hash of a name's address */
 	size_t used;
 	char buffer[65536];
 };

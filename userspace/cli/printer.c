@@ -167,9 +167,6 @@ void printer_add_warnings(const struct printer *printer)
 	for (size_t i = 0; i < globs->count; i++)
 		if (!printer->matched[i])
 			wl_note(warnings, "no event that was read matches '%s'", globs->items[i]);
-	if (printer->lines.unnamed && !printer->lines.named)
-		wl_note(warnings, "the trace has no kernel symbols; give the traced machine's "
-				  "/proc/kallsyms with --kallsyms");
 }
 
 void printer_free(struct printer *printer)

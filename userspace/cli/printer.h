@@ -31,7 +31,7 @@ int printer_event(const struct wl_event *event, void *context);
 
 /* Writes out what is buffered. Returns 0, or 1 once standard output has failed. */
 int printer_flush(struct printer *printer);
-/* Warns, through the trace, of globs that matched nothing and of missing symbols. */
+/* Warns, through the trace, of globs that matched nothing. */
 void printer_add_warnings(const struct printer *printer);
 void printer_free(struct printer *printer);
 

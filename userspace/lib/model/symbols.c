@@ -190,6 +190,11 @@ size_t wl_symbols_count(const struct wl_symbols *symbols)
 	return symbols->complete ? symbols->functions : 0;
 }
 
+bool wl_symbols_were_missed(const struct wl_symbols *symbols)
+{
+	return symbols->unlisted.count && !symbols->complete && !symbols->by_name.count;
+}
+
 uint64_t wl_symbols_text_start(const struct wl_symbols *symbols)
 {
 	return symbols->text_start;

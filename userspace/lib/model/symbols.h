@@ -26,6 +26,8 @@ int wl_symbols_feed(struct wl_symbols *symbols, const char *text, size_t length,
 
 /* How many functions have real addresses: none where kptr_restrict zeroed them. */
 size_t wl_symbols_count(const struct wl_symbols *symbols);
+/* Whether wl_symbols_get() has been asked for a name, while the trace has none at all. */
+bool wl_symbols_were_missed(const struct wl_symbols *symbols);
 /* The address of _stext, from which some events count, or 0. */
 uint64_t wl_symbols_text_start(const struct wl_symbols *symbols);
 

@@ -64,6 +64,9 @@ int wl_trace_walk(struct wl_trace *trace, const struct wl_query *query, wl_event
 		take_count(trace, event);
 		ret = visit(event, context);
 	}
+	if (wl_symbols_were_missed(trace->symbols))
+		wl_note(&trace->warnings, "the trace has no kernel symbols; give the traced "
+					  "machine's /proc/kallsyms with --kallsyms");
 	trace->events = WL_MAX(trace->events, source->events);
 	trace->lost_events = WL_MAX(trace->lost_events, trace->lost_in_pass);
 	return ret == -ENOMEM ? wl_fail_memory(error) : WL_MIN(ret, 0);
