@@ -50,7 +50,7 @@ static void note_context(struct wl_seen_stack *seen, const struct wl_function *f
 static bool describe(struct wl_sleep_stacks *stacks, const struct wl_stack *stack,
 		     struct wl_seen_stack *seen)
 {
-	struct wl_user_frame frames[WL_MAX_STACK_DEPTH];
+	struct wl_user_frame frames[WL_MAX_STACK_DEPTH] = { 0 };
 	const struct wl_function *callee = NULL;
 	unsigned int depth = 0, handler_depth = 0;
 
