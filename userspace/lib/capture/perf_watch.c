@@ -9,6 +9,7 @@
 #include <sys/eventfd.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -16,6 +17,9 @@
 #include "base/text.h"
 #include "capture/facts.h"
 #include "model/limits.h"
+
+/* A fair share of a busy machine is too little to keep up with the sleeps of all the others. */
+#define READER_NICE (-15)
 
 struct wl_perf_ring {
 	int fd;
@@ -262,6 +266,8 @@ int wl_perf_watch_start(struct wl_perf_watch *watch)
 		usleep(100);
 	if (watch->yields)
 		pthread_setschedparam(watch->thread, SCHED_IDLE, &(struct sched_param){ 0 });
+	else
+		setpriority(PRIO_PROCESS, (id_t)watch->tid, READER_NICE);
 	return 0;
 }
 
