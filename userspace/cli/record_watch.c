@@ -50,6 +50,20 @@ static void follow_if_chosen(int tid, const char *comm, void *context)
 				  wl_follow_add(&recording->flight.follow, tid, &recording->error);
 }
 
+/* Returns whether a running task has one of the names. */
+static bool follow_namesakes(struct recording *recording)
+{
+	const struct words *names = &recording->flight.names;
+	struct search search = { .recording = recording };
+
+	for (size_t i = 0; !search.ret && i < names->count; i++)
+		search.ret = wl_selection_add(&search.selection, names->items[i]);
+	if (names->count)
+		wl_for_each_thread(follow_if_chosen, &search);
+	wl_selection_free(&search.selection);
+	return wl_follow_refresh(&recording->flight.follow) > 0;
+}
+
 static int follow_running_tasks(struct recording *recording)
 {
 	const struct words *tasks = &recording->options->tasks;
@@ -150,7 +164,8 @@ enum ending flight_keep_up(struct recording *recording, uint64_t run_ns)
 	flight->changes_in_a_row = changed ? flight->changes_in_a_row + 1 : 0;
 	if (changed < 0)
 		ret = wl_fail_memory(&recording->error);
-	else if (changed && !flight->follow.tids.count && !flight->names.count)
+	else if (changed && !flight->follow.tids.count && !recording->child.pid &&
+		 !follow_namesakes(recording))
 		return ENDING_TASK_EXIT;
 	else if (changed)
 		ret = choose_tasks(recording);

@@ -33,7 +33,7 @@ int wl_markers_start(struct wl_markers *markers, struct wl_session *session, boo
 /* Call it after the stop. Returns 0 or -ENOMEM. */
 int wl_markers_collect(struct wl_markers *markers);
 /* Turns the relayed events in a CPU's next page into markers written at the address @ip. */
-void wl_markers_restore(struct wl_markers *markers, int cpu, void *page, size_t long_size,
+void wl_markers_restore(struct wl_markers *markers, int cpu, void *data, size_t long_size,
 			uint64_t ip);
 void wl_markers_free(struct wl_markers *markers);
 

@@ -26,8 +26,8 @@ int wl_output_open(struct wl_output *output, const char *path, struct wl_error *
 /* A file without a name on the same disk. Returns its descriptor or -errno. */
 int wl_output_scratch(const struct wl_output *output, struct wl_error *error);
 
-/* A wl_write_fn. The first call creates the file. */
-int wl_output_write(void *output, const void *data, size_t size, uint64_t offset,
+/* A wl_write_fn for an output. The first call creates the file. */
+int wl_output_write(void *context, const void *data, size_t size, uint64_t offset,
 		    struct wl_error *error);
 /* Where the whole file can be read, before and after wl_output_commit(). */
 const char *wl_output_location(const struct wl_output *output);
