@@ -218,6 +218,24 @@ static void a_stack_shows_a_futex_wait(void **state)
 	assert_int_equal(latency_of("servo", false)->max_block_ns, US(2000));
 }
 
+static void a_task_running_from_the_start_has_its_priority(void **state)
+{
+	(void)state;
+	wakes(100, 0, urgent, "d..2.", "sched_wakeup", servo, 0);
+	switches(900, 0, urgent, "S", servo);
+	assert_int_equal(cause_ns(worst_window(servo, false), WL_CAUSE_HIGHER_PRIORITY), US(800));
+}
+
+static void a_task_is_never_in_its_own_way(void **state)
+{
+	(void)state;
+	switches(0, 0, peer, "R", hog);
+	calls(5, 0, peer, "d..2.", "save_fpregs_to_fpstate", "__switch_to");
+	calls(60, 0, hog, "d..2.", "finish_task_switch", "__schedule");
+	switches(900, 0, hog, "S", peer);
+	assert_int_equal(cause_ns(worst_window(peer, false), WL_CAUSE_RUN_QUEUE), US(840));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -231,6 +249,8 @@ int main(void)
 		SCENARIO(a_task_seen_at_work_is_not_waiting),
 		SCENARIO(a_signalled_task_returns_without_a_wakeup),
 		SCENARIO(a_sleeper_left_on_its_queue_is_not_waiting),
+		SCENARIO(a_task_running_from_the_start_has_its_priority),
+		SCENARIO(a_task_is_never_in_its_own_way),
 		SCENARIO(idle_tasks_are_left_out),
 		SCENARIO(a_reused_id_is_another_task),
 		SCENARIO(a_renamed_task_stays_one_task),

@@ -71,7 +71,7 @@ static int by_count(const void *left, const void *right)
 	return a->count != b->count ? WL_ORDER(b->count, a->count) : WL_ORDER(b->max_ns, a->max_ns);
 }
 
-static int explain_windows(const struct wl_tracker *first, size_t shown,
+static int explain_windows(struct wl_tracker *tracker, size_t shown,
 			   struct wl_explanation *explanation, struct wl_error *error)
 {
 	size_t count = explanation->windows.count;
@@ -86,9 +86,9 @@ static int explain_windows(const struct wl_tracker *first, size_t shown,
 		tallies[i].window = &explanation->windows.items[i];
 		tallies[i].shown = i < shown;
 	}
-	ret = wl_plan_stints(first->trace, tallies, count, &plan, error);
+	ret = wl_plan_stints(tracker, tallies, count, &plan, error);
 	if (!ret)
-		ret = wl_replay(first, &plan, explanation, &event_cost_ns, error);
+		ret = wl_replay(tracker, &plan, explanation, &event_cost_ns, error);
 	for (size_t i = 0; i < count; i++) {
 		if (!ret && (wl_tally_finish(&tallies[i], event_cost_ns) ||
 			     add_to_patterns(explanation, tallies[i].window)))
@@ -136,21 +136,22 @@ int wl_explain(struct wl_trace *trace, const struct wl_explain_options *options,
 {
 	size_t count =
 		options->at_ns == WL_UNKNOWN ? WL_MAX(options->top, PATTERN_WINDOWS) : options->top;
-	struct wl_tracker first;
-	int ret = wl_tracker_init(&first, trace, options->selection);
+	struct wl_tracker tracker;
+	int ret = wl_tracker_init(&tracker, trace, options->selection);
 
-	*explanation = (struct wl_explanation){ .marker_ns = WL_UNKNOWN,
-						.function_table = wl_functions_new(trace) };
-	if (ret || !explanation->function_table)
+	*explanation = (struct wl_explanation){ .marker_ns = WL_UNKNOWN };
+	if (ret)
 		ret = wl_fail_memory(error);
 	else
-		ret = wl_pick_windows(&first, options, count, explanation, error);
+		ret = wl_pick_windows(&tracker, options, count, explanation, error);
 	explanation->has_timers = trace->kinds & WL_KIND(WL_TIMER_ENTRY);
 	drop_windows(explanation, affordable_windows(trace, explanation, options->top));
 	if (!ret)
-		ret = explain_windows(&first, options->top, explanation, error);
+		ret = explain_windows(&tracker, options->top, explanation, error);
 	drop_windows(explanation, options->top);
-	wl_tracker_free(&first);
+	explanation->function_table = tracker.functions;
+	tracker.functions = NULL;
+	wl_tracker_free(&tracker);
 	return ret;
 }
 

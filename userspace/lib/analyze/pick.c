@@ -88,8 +88,11 @@ static int finish(struct picker *picker)
 			    open_ns);
 	}
 	wl_vec_for_each(candidate, &picker->best) {
-		struct wl_window *window = wl_vec_add(&picker->explanation->windows);
+		struct wl_window *window;
 
+		if (!candidate->task->selected)
+			continue;
+		window = wl_vec_add(&picker->explanation->windows);
 		if (!window)
 			return -ENOMEM;
 		window->task = candidate->task->id;
@@ -156,8 +159,7 @@ int wl_pick_windows(struct wl_tracker *tracker, const struct wl_explain_options 
 		ret = wl_tracker_run(tracker, error);
 	if (!ret && finish(&picker))
 		ret = wl_fail_memory(error);
-	tracker->on_wait = NULL;
-	tracker->context = NULL;
+	wl_tracker_rewind(tracker);
 	wl_vec_free(&picker.best);
 	return ret;
 }

@@ -6,8 +6,8 @@
 #include "analyze/explain.h"
 
 /*
- * Runs @tracker over the trace. Leaves the worst @count windows in @explanation, with only their
- * task and times filled in, and the waits that it names beside them.
+ * Runs @tracker over the trace, and rewinds it. Leaves the worst @count windows in @explanation,
+ * with only their task and times filled in, and the waits that it names beside them.
  */
 int wl_pick_windows(struct wl_tracker *tracker, const struct wl_explain_options *options,
 		    size_t count, struct wl_explanation *explanation, struct wl_error *error);

@@ -19,8 +19,7 @@ struct lane {
 };
 
 struct replay {
-	const struct wl_tracker *first;
-	struct wl_tracker tracker;
+	struct wl_tracker *tracker;
 	struct wl_explanation *explanation;
 	struct wl_charger charger;
 	struct wl_cost_meter cost;
@@ -49,23 +48,6 @@ static struct wl_thread *thread_of(struct replay *replay, struct wl_task *task)
 	return thread;
 }
 
-/* A task that was running when the trace began shows its priority only when it leaves. */
-static int prio_of(const struct replay *replay, const struct wl_task *task)
-{
-	const struct wl_task *later = wl_tracker_task(replay->first, task->id.tid);
-
-	return task->prio == WL_NO_PRIO && later ? later->first_prio : task->prio;
-}
-
-static void name_if_unnamed(const struct replay *replay, struct wl_task *task)
-{
-	const struct wl_task *later =
-		task->id.comm ? NULL : wl_tracker_task(replay->first, task->id.tid);
-
-	if (later)
-		task->id.comm = later->id.comm;
-}
-
 static int end_slice(struct replay *replay, int cpu, uint64_t end_ns, const struct wl_step *end,
 		     bool in_nmi)
 {
@@ -80,14 +62,13 @@ static int end_slice(struct replay *replay, int cpu, uint64_t end_ns, const stru
 	thread = thread_of(replay, lane->task);
 	if (!thread)
 		return -ENOMEM;
-	name_if_unnamed(replay, lane->task);
 	slice = (struct wl_slice){
 		.cpu = cpu,
 		.start = lane->start,
 		.end_ns = end_ns,
 		.end = end,
 		.task = lane->task,
-		.prio = prio_of(replay, lane->task),
+		.prio = lane->task->prio,
 		.calls = &thread->calls,
 		.context = WL_HARDIRQ_CONTEXT,
 		.what = "NMI",
@@ -98,7 +79,7 @@ static int end_slice(struct replay *replay, int cpu, uint64_t end_ns, const stru
 			replay->explanation->has_timers || replay->explanation->has_calls,
 	};
 	if (!in_nmi)
-		wl_slice_place(&slice, replay->tracker.cpus[cpu], lane->soft_callback);
+		wl_slice_place(&slice, replay->tracker->cpus[cpu], lane->soft_callback);
 	return wl_charge_slice(&replay->charger, &slice, stack_ns);
 }
 
@@ -161,7 +142,7 @@ static int take_stacks(struct replay *replay, struct wl_thread *thread,
 		return -ENOMEM;
 	if (event->user_stack.depth && (event->kind == WL_USER_STACK || event->kind == WL_SWITCH))
 		return wl_thread_take_user_stack(thread, &event->user_stack,
-						 &replay->tracker.trace->strings);
+						 &replay->tracker->trace->strings);
 	return 0;
 }
 
@@ -216,7 +197,7 @@ static struct wl_task *current_task(struct replay *replay, const struct wl_event
 
 	if (likely(task && (task->id.tid == tid || tid == WL_NO_TID)))
 		return task;
-	return wl_tracker_meet(&replay->tracker, event, tid);
+	return wl_tracker_meet(replay->tracker, event, tid);
 }
 
 static int in_range(struct replay *replay, const struct wl_event *event)
@@ -248,7 +229,7 @@ static int on_loss(struct replay *replay, const struct wl_event *event)
 static void follow_tracker(struct replay *replay, const struct wl_event *event, bool inside)
 {
 	struct lane *lane = &replay->lanes[event->cpu];
-	struct wl_task *task = replay->tracker.cpus[event->cpu]->task;
+	struct wl_task *task = replay->tracker->cpus[event->cpu]->task;
 
 	if (!inside && task)
 		lane->start = (struct wl_edge){ event->ts_ns, event->kind, WL_TASK_CONTEXT,
@@ -275,7 +256,7 @@ static int on_event(const struct wl_event *event, void *context)
 	inside = event->ts_ns >= replay->ranges.list.items[replay->range].from;
 	replay->lane_count = WL_MAX(replay->lane_count, event->cpu + 1);
 	replay->shows_resched |= event->flags & WL_NEED_RESCHED;
-	if (!wl_tracker_cpu(&replay->tracker, event->cpu))
+	if (!wl_tracker_cpu(replay->tracker, event->cpu))
 		return -ENOMEM;
 	if (event->kind == WL_LOST)
 		ret = on_loss(replay, event);
@@ -283,14 +264,14 @@ static int on_event(const struct wl_event *event, void *context)
 		ret = in_range(replay, event);
 	if (ret || WL_KIND(event->kind) & WL_CALL_KINDS)
 		return ret;
-	ret = wl_tracker_feed(event, &replay->tracker);
+	ret = wl_tracker_feed(event, replay->tracker);
 	follow_tracker(replay, event, inside);
 	return ret;
 }
 
 static int run(struct replay *replay, struct wl_error *error)
 {
-	struct wl_query query = wl_tracker_query(&replay->tracker);
+	struct wl_query query = wl_tracker_query(replay->tracker);
 	int ret;
 
 	/* Outside the ranges it only has to know who runs, and in which handler. */
@@ -300,28 +281,27 @@ static int run(struct replay *replay, struct wl_error *error)
 	query.kinds_in_ranges = WL_ALL_KINDS;
 	query.ranges = replay->ranges.list.items;
 	query.range_count = replay->ranges.list.count;
-	ret = wl_trace_walk(replay->tracker.trace, &query, on_event, replay, error);
+	ret = wl_trace_walk(replay->tracker->trace, &query, on_event, replay, error);
 	while (!ret && replay->range < replay->ranges.list.count)
 		if (leave_range(replay))
 			ret = wl_fail_memory(error);
 	return ret;
 }
 
-int wl_replay(const struct wl_tracker *first, struct wl_plan *plan,
-	      struct wl_explanation *explanation, uint64_t *event_cost_ns, struct wl_error *error)
+int wl_replay(struct wl_tracker *tracker, struct wl_plan *plan, struct wl_explanation *explanation,
+	      uint64_t *event_cost_ns, struct wl_error *error)
 {
 	struct replay replay = {
-		.first = first,
+		.tracker = tracker,
 		.explanation = explanation,
-		.charger = { .tracker = &replay.tracker,
-			     .keep = { explanation->function_table, &explanation->paths },
+		.charger = { .tracker = tracker,
+			     .keep = { tracker->functions, &explanation->paths },
 			     .plan = plan },
 		.lanes = calloc(WL_MAX_CPUS, sizeof(struct lane)),
 	};
 	int ret = 0;
 
-	if (wl_tracker_init(&replay.tracker, first->trace, NULL) || !replay.lanes ||
-	    wl_plan_ranges(plan, first->trace, &replay.ranges))
+	if (!replay.lanes || wl_plan_ranges(plan, tracker->trace, &replay.ranges))
 		ret = wl_fail_memory(error);
 	else if (replay.ranges.list.count)
 		ret = run(&replay, error);
@@ -331,6 +311,5 @@ int wl_replay(const struct wl_tracker *first, struct wl_plan *plan,
 	wl_vec_free(&replay.charger.open);
 	wl_vec_free(&replay.ranges.list);
 	free(replay.lanes);
-	wl_tracker_free(&replay.tracker);
 	return ret;
 }

@@ -5,11 +5,8 @@
 
 #include "analyze/stints.h"
 
-/*
- * Gives every slice that falls in a stint of @plan to that stint's tally. @first is the tracker of
- * the first pass, which has seen what each task's priority will turn out to be.
- */
-int wl_replay(const struct wl_tracker *first, struct wl_plan *plan,
-	      struct wl_explanation *explanation, uint64_t *event_cost_ns, struct wl_error *error);
+/* Gives every slice that falls in a stint of @plan to that stint's tally. @tracker is rewound. */
+int wl_replay(struct wl_tracker *tracker, struct wl_plan *plan, struct wl_explanation *explanation,
+	      uint64_t *event_cost_ns, struct wl_error *error);
 
 #endif

@@ -275,9 +275,14 @@ enum wl_cause wl_slice_cause(const struct wl_slice *slice, struct wl_stint *stin
 	}
 	if (slice->context == WL_SOFTIRQ_CONTEXT)
 		return WL_CAUSE_SOFTIRQ;
-	/* The scheduler and the idle loop turn interrupts off as part of their own work. */
-	if (in_scheduler(slice))
+	/*
+	 * The scheduler and the idle loop turn interrupts off as part of their own work. The
+	 * waiting task itself is seen only on its way out of the CPU.
+	 */
+	if (in_scheduler(slice) || (slice->task->id.tid == stint->task.tid && is_brief(slice)))
 		return WL_CAUSE_SCHEDULER;
+	if (slice->task->id.tid == stint->task.tid)
+		return WL_CAUSE_UNKNOWN;
 	if (slice->task->id.tid && has_irqs_off(slice, stint))
 		return WL_CAUSE_IRQS_OFF;
 	if (is_throttled(slice, stint, prio))

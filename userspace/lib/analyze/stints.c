@@ -17,13 +17,15 @@ struct planner {
 	struct wl_plan *plan;
 	struct wl_tally *tallies;
 	size_t count;
-	struct wl_tracker tracker;
+	struct wl_tracker *tracker;
+	bool gathered;
 	WL_VEC(struct other_wait) waits; /* of any task, during blocks; by task, then time */
 };
 
 /* The part of a block that one task answers for. */
 struct link {
 	struct wl_tally *tally;
+	const char *comm;
 	int tid, waiter;
 	unsigned int depth;
 	struct wl_range span;
@@ -125,7 +127,7 @@ static size_t find_wait(const struct planner *planner, int tid, uint64_t ts_ns)
 
 static struct wl_holder *find_holder(const struct planner *planner, const struct link *link)
 {
-	const struct wl_task *task = wl_tracker_task(&planner->tracker, link->tid);
+	const struct wl_task *task = wl_tracker_task(planner->tracker, link->tid);
 	struct wl_window *window = link->tally->window;
 	struct wl_holder *holder;
 
@@ -135,7 +137,7 @@ static struct wl_holder *find_holder(const struct planner *planner, const struct
 	holder = wl_vec_add(&window->holders);
 	if (holder)
 		*holder = (struct wl_holder){
-			.task = task ? task->id : (struct wl_task_id){ .tid = link->tid },
+			.task = { link->tid, task ? task->id.ns_tid : 0, link->comm },
 			.prio = task ? task->prio : WL_NO_PRIO,
 			.waiter = link->waiter,
 			.depth = link->depth,
@@ -175,7 +177,8 @@ static int follow_sleep(struct planner *planner, struct links *links, const stru
 	next = wl_vec_add(&links->list);
 	if (!next)
 		return -ENOMEM;
-	*next = (struct link){ link->tally, wait->waker, link->tid, link->depth + 1, span };
+	*next = (struct link){ link->tally, wait->waker_comm, wait->waker,
+			       link->tid,   link->depth + 1,  span };
 	return 0;
 }
 
@@ -240,8 +243,8 @@ static int plan_block(struct planner *planner, struct wl_tally *tally)
 	if (span.from == span.to)
 		return 0;
 	if (wait->waker != WL_NO_TID) {
-		if (follow_chain(planner,
-				 (struct link){ tally, wait->waker, window->task.tid, 1, span }))
+		if (follow_chain(planner, (struct link){ tally, wait->waker_comm, wait->waker,
+							 window->task.tid, 1, span }))
 			return -ENOMEM;
 		share.task = window->holders.items[0].task;
 		share.prio = window->holders.items[0].prio;
@@ -251,17 +254,17 @@ static int plan_block(struct planner *planner, struct wl_tally *tally)
 	return wl_tally_share(tally, &share, span.to - span.from, &index);
 }
 
-static int gather_waits(struct planner *planner, struct wl_trace *trace, struct wl_error *error)
+static int gather_waits(struct planner *planner, struct wl_error *error)
 {
-	struct wl_query query;
+	struct wl_tracker *tracker = planner->tracker;
+	struct wl_query query = wl_tracker_query(tracker);
+	struct wl_trace *trace = tracker->trace;
 	int ret;
 
-	if (wl_tracker_init(&planner->tracker, trace, NULL))
-		return wl_fail_memory(error);
-	planner->tracker.on_wait = keep_wait;
-	planner->tracker.context = planner;
-	query = wl_tracker_query(&planner->tracker);
-	ret = wl_trace_walk(trace, &query, wl_tracker_feed, &planner->tracker, error);
+	planner->gathered = true;
+	tracker->on_wait = keep_wait;
+	tracker->context = planner;
+	ret = wl_trace_walk(trace, &query, wl_tracker_feed, tracker, error);
 	wl_vec_sort(&planner->waits, by_task_and_time);
 	if (planner->waits.count == MAX_OTHER_WAITS)
 		wl_note(&trace->warnings,
@@ -277,23 +280,26 @@ static int by_start(const void *left, const void *right)
 	return WL_ORDER(a->from_ns, b->from_ns);
 }
 
-int wl_plan_stints(struct wl_trace *trace, struct wl_tally *tallies, size_t count,
+int wl_plan_stints(struct wl_tracker *tracker, struct wl_tally *tallies, size_t count,
 		   struct wl_plan *plan, struct wl_error *error)
 {
-	struct planner planner = { .plan = plan, .tallies = tallies, .count = count };
+	struct planner planner = {
+		.plan = plan, .tallies = tallies, .count = count, .tracker = tracker
+	};
 	int ret = 0;
 
 	for (struct wl_tally *tally = tallies; !ret && tally < tallies + count; tally++) {
 		const struct wl_window *window = tally->window;
 
-		if (window->blocked && window->wait.waker != WL_NO_TID && !planner.tracker.trace)
-			ret = gather_waits(&planner, trace, error);
+		if (window->blocked && window->wait.waker != WL_NO_TID && !planner.gathered)
+			ret = gather_waits(&planner, error);
 		if (!ret &&
 		    ((window->blocked && plan_block(&planner, tally)) || plan_delay(plan, tally)))
 			ret = wl_fail_memory(error);
 	}
 	wl_vec_sort(&plan->stints, by_start);
 	wl_vec_free(&planner.waits);
-	wl_tracker_free(&planner.tracker);
+	if (planner.gathered)
+		wl_tracker_rewind(tracker);
 	return ret;
 }

@@ -31,8 +31,8 @@ struct wl_plan {
 	WL_VEC(struct wl_stint) stints; /* by their start */
 };
 
-/* Where a window is a block, this takes a pass over the trace to find who held the task up. */
-int wl_plan_stints(struct wl_trace *trace, struct wl_tally *tallies, size_t count,
+/* Where a window is a block, this takes a pass of @tracker to find who held the task up. */
+int wl_plan_stints(struct wl_tracker *tracker, struct wl_tally *tallies, size_t count,
 		   struct wl_plan *plan, struct wl_error *error);
 
 #endif

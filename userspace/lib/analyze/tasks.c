@@ -43,6 +43,25 @@ static void init_task(struct wl_task *task, int tid, const char *comm)
 	task->wait.out_ns = WL_UNKNOWN;
 }
 
+void wl_tracker_rewind(struct wl_tracker *tracker)
+{
+	wl_vec_for_each(each, &tracker->tasks) {
+		struct wl_task *task = *each;
+
+		*task = (struct wl_task){ .id = task->id,
+					  .prio = task->first_prio,
+					  .first_prio = task->first_prio,
+					  .wait.out_ns = WL_UNKNOWN };
+	}
+	memset(tracker->cpus, 0, WL_MAX_CPUS * sizeof(struct wl_cpu *));
+	wl_timers_clear(&tracker->timers);
+	tracker->selection = NULL;
+	tracker->on_wait = NULL;
+	tracker->context = NULL;
+	tracker->whole_from_ns = tracker->trace->source->covered_from_ns;
+	tracker->has_wakeup = false;
+}
+
 struct wl_cpu *wl_tracker_add_cpu(struct wl_tracker *tracker, int number)
 {
 	struct wl_cpu *cpu = wl_arena_zalloc(&tracker->arena, sizeof(*cpu));
@@ -82,6 +101,9 @@ static int rename_task(struct wl_tracker *tracker, struct wl_task *task, const c
 {
 	if (!task->id.tid || !comm || !comm[0] || (task->id.comm && !strcmp(task->id.comm, comm)))
 		return 0;
+	if (task->has_parents_name)
+		task->selected = task->descendant;
+	task->has_parents_name = false;
 	task->id.comm = wl_intern_string(&tracker->trace->strings, comm);
 	task->id.ns_tid = wl_trace_ns_tid(tracker->trace, task->id.tid);
 	consider(tracker, task);

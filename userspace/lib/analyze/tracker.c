@@ -78,6 +78,7 @@ static void note_waker(struct wl_cpu *cpu, struct wl_task *task, const struct wl
 		wait->woken_by = cpu->softirq ? cpu->softirq : "softirq";
 	else
 		wait->woken_by = NULL;
+	wait->waker_comm = cpu->task ? cpu->task->id.comm : NULL;
 	wait->waker = wait->woken_by || !event->tid ? WL_NO_TID : event->tid;
 }
 
@@ -236,8 +237,9 @@ static int on_fork(struct wl_tracker *tracker, struct wl_cpu *cpu, const struct 
 	child = wl_tracker_named(tracker, cpu, &event->task);
 	if (!child)
 		return -ENOMEM;
+	child->has_parents_name = true;
 	if (tracker->selection && tracker->selection->recorded && cpu->task && cpu->task->selected)
-		child->selected = true;
+		child->selected = child->descendant = true;
 	return 0;
 }
 

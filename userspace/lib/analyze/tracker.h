@@ -23,7 +23,8 @@ struct wl_wait {
 	uint64_t busy_from_ns;		    /* since when the task in its way has had the CPU */
 	struct wl_move moves[WL_MAX_MOVES]; /* the first is at @runnable_ns */
 	const char *woken_by; /* the interrupt or timer callback, where no task woke it */
-	int waker;	      /* or WL_NO_TID */
+	const char *waker_comm;
+	int waker; /* or WL_NO_TID */
 	int prio;
 	int timer_prio; /* of the thread that ran its timer, as on PREEMPT_RT; else @prio */
 	short waking_cpu, wakeup_cpu, cpu;
@@ -51,7 +52,9 @@ struct wl_task {
 	enum wl_task_state state;
 	uint64_t since_ns;
 	struct wl_wait wait;
-	bool selected;	  /* once true it stays so */
+	bool selected;	 /* a later name does not undo it, unless the earlier was the parent's */
+	bool descendant; /* of a task that the recording was made for */
+	bool has_parents_name;
 	bool woken_early; /* sched_waking came before the switch-out */
 	bool entering_futex;
 	void *data; /* the tracker's user's */
@@ -88,6 +91,12 @@ struct wl_tracker {
 int wl_tracker_init(struct wl_tracker *tracker, struct wl_trace *trace,
 		    struct wl_selection *selection);
 void wl_tracker_free(struct wl_tracker *tracker);
+
+/*
+ * Readies it for another pass, without a selection or a callback. It keeps what the first pass
+ * learnt of tasks that were running when the trace began: their names and priorities.
+ */
+void wl_tracker_rewind(struct wl_tracker *tracker);
 
 /* The events that it needs. */
 struct wl_query wl_tracker_query(const struct wl_tracker *tracker);
