@@ -54,12 +54,13 @@ replug_cpu() {
 }
 
 churn_perf() {
-	./churn perf "$1" 10
+	/tmp/churn perf "$1" 10
 }
 
-# Samples for a sleeping task, against the release of its events.
+# Samples for a sleeping task, against the release of its events. It waits for samples from the
+# CPU that it starts on, so that must not be the one that goes offline.
 race_target_task() {
-	./target_task -t release_races_with_samples >/dev/null
+	taskset -c 1 /tmp/target_task -t release_races_with_samples >/dev/null
 }
 
 # repeat TIMES WORKER
@@ -102,7 +103,7 @@ while_polling() {
 
 	mkdir "$instance"
 	echo 'hist:keys=ip if ip.function == irq_exit_rcu' >"$instance/$CALL/trigger"
-	./churn poll "$instance/$CALL/hist" <>/tmp/stop >/dev/null &
+	/tmp/churn poll "$instance/$CALL/hist" <>/tmp/stop >/dev/null &
 	poller=$!
 	"$@"
 	echo >/tmp/stop
@@ -110,6 +111,8 @@ while_polling() {
 	rmdir "$instance"
 }
 
+# With -icount, waiting for a page from the host can take the guest minutes.
+cp churn target_task /tmp
 mkfifo /tmp/stop
 echo 8 >"$TRACING/buffer_size_kb"
 workers=(change_filters use_instance use_module replug_cpu race_target_task)
