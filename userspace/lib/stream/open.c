@@ -123,26 +123,40 @@ static void warn_of_clock(struct wl_trace *trace)
 				clock);
 }
 
+static int join_sources(const struct wl_open_options *options, struct wl_trace *trace,
+			struct wl_source *const *sources, struct wl_error *error)
+{
+	int ret;
+
+	if (options->path_count == 1) {
+		trace->source = sources[0];
+		return 0;
+	}
+	ret = check_clocks(options, sources, error);
+	if (ret)
+		return ret;
+	return wl_merge_open(trace, sources, options->paths, options->path_count, &trace->source,
+			     error);
+}
+
 static int open_sources(const struct wl_open_options *options, struct wl_trace *trace,
 			struct wl_error *error)
 {
 	struct wl_source **sources = calloc(options->path_count, sizeof(struct wl_source *));
+	size_t opened = 0;
 	int ret = 0;
 
 	if (!sources)
 		return wl_fail_memory(error);
-	for (size_t i = 0; i < options->path_count && !ret; i++)
-		ret = open_file(trace, options->paths[i], &sources[i], error);
-	if (!ret && options->path_count == 1)
-		trace->source = sources[0];
-	if (!ret && !trace->source)
-		ret = check_clocks(options, sources, error);
-	if (!ret && !trace->source)
-		ret = wl_merge_open(trace, sources, options->paths, options->path_count,
-				    &trace->source, error);
-	for (size_t i = 0; ret && i < options->path_count; i++)
-		if (sources[i])
-			sources[i]->ops->close(sources[i]);
+	for (; opened < options->path_count; opened++) {
+		ret = open_file(trace, options->paths[opened], &sources[opened], error);
+		if (ret || !sources[opened])
+			break;
+	}
+	if (opened == options->path_count)
+		ret = join_sources(options, trace, sources, error);
+	while (ret && opened--)
+		sources[opened]->ops->close(sources[opened]);
 	free(sources);
 	return ret;
 }

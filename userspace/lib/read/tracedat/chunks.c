@@ -47,7 +47,8 @@ static int unpack_one(const struct dat_unpacker *unpacker, struct tools *tools,
 	if (wl_read_at(unpacker->fd, tools->packed, packed_size, chunk->offset) < packed_size)
 		return -EBADMSG;
 	if (unpacker->compression == DAT_ZSTD)
-		size = ZSTD_decompressDCtx(tools->zstd, out, size, tools->packed, packed_size);
+		size = ZSTD_decompressDCtx(tools->zstd, out, chunk->size, tools->packed,
+					   chunk->packed_size);
 	else if (uncompress(out, &size, tools->packed, packed_size) != Z_OK)
 		return -EBADMSG;
 	return size == chunk->size ? 0 : -EBADMSG;
