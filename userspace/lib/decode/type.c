@@ -19,9 +19,12 @@
  * lines of this shape, and never the print format, which is C code that it would evaluate.
  */
 #define WORD "[A-Za-z_][A-Za-z0-9_]*"
-#define FIELD_SHAPE                                                                       \
-	"^\tfield:" WORD "(( +| *\\*+ *)" WORD ")*(( *\\*+)?\\[\\] +|( +| *\\*+ *))" WORD \
-	"(\\[[0-9]{0,5}\\])?;\toffset:[0-9]{1,5};\tsize:[0-9]{1,5};(\tsigned:[01];)?$"
+#define GAP "( +| *\\*+ *)"
+#define PLAIN_TYPE WORD "(" GAP WORD ")*" GAP
+#define DYNAMIC_TYPE "__(data|rel)_loc( " WORD ")+( ?\\*)?\\[\\] "
+#define FIELD_SHAPE                                                              \
+	"^\tfield:(" PLAIN_TYPE "|" DYNAMIC_TYPE ")" WORD "(\\[[0-9]{0,5}\\])?;" \
+	"\toffset:[0-9]{1,5};\tsize:[0-9]{1,5};(\tsigned:[01];)?$"
 
 /* The library's tokeniser keeps its state in globals. */
 static pthread_mutex_t parser_lock = PTHREAD_MUTEX_INITIALIZER;
