@@ -10,12 +10,16 @@ HERE=$TOP/tests/vm/kernel
 
 # compile FLAVOUR: puts the series' perf selftests and churn.c in $SCRATCH.
 compile() {
-	local kernel source
+	local kernel selftests source
 
 	kernel=$("$TOP/kernel-patches/build.sh" "$1") || return
+	selftests=$kernel/source/tools/testing/selftests
 	install -D "$kernel/source/include/uapi/linux/perf_event.h" "$SCRATCH/linux/perf_event.h"
-	for source in "$kernel"/source/tools/testing/selftests/perf_events/{function_call,target_task}.c \
-		"$HERE/churn.c"; do
+	cp -r "$selftests"/{kselftest.h,perf_events} "$SCRATCH"
+	# Their limit of 30 s is too short for a stressed guest, which has a limit of its own.
+	sed 's/^\(#define TEST_TIMEOUT_DEFAULT\).*/\1 3600/' "$selftests/kselftest_harness.h" \
+		>"$SCRATCH/kselftest_harness.h"
+	for source in "$SCRATCH"/perf_events/{function_call,target_task}.c "$HERE/churn.c"; do
 		cc -O1 -Wall -Werror -I "$SCRATCH" -o "$SCRATCH/$(basename "$source" .c)" "$source" || return
 	done
 }
