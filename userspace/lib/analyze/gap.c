@@ -150,7 +150,8 @@ static void name_by_calls(const struct evidence *evidence, const struct wl_span 
 		if (!bounded && stack->frames.items[i].root)
 			break;
 	}
-	if (!bounded && next_parent && !(next_parent->roles & WL_ROLE_SCHEDULE))
+	if (!bounded && next_parent &&
+	    !(next_parent->roles & (WL_ROLE_SCHEDULE | WL_ROLE_IRQ_GLUE)))
 		add_alternative(naming, next_parent);
 	if (!naming->alternative_count && (!bounded || stack->frames.items[lowest].implied))
 		add_alternative(naming, &wl_untraced_code);
