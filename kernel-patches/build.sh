@@ -15,7 +15,7 @@
 set -euo pipefail
 shopt -s nullglob
 
-TOP=$(cd "$(dirname "$0")/.." && pwd -P)
+TOP=$(cd -P "$(dirname "$0")/.." && pwd)
 # shellcheck source=tests/lib/cache.sh
 . "$TOP/tests/lib/cache.sh"
 # shellcheck source=tests/lib/modules.sh

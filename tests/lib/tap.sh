@@ -12,7 +12,7 @@
 #	$WHYLATE	the program under test
 #	$SCRATCH	an empty directory, removed at exit unless KEEP_SCRATCH is set
 
-TOP=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd -P)
+TOP=$(cd -P "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 WHYLATE=${WHYLATE:-$TOP/build/whylate}
 SCRATCH=$(mktemp -d "${TMPDIR:-/tmp}/whylate-test.XXXXXX") || exit 1
 export TOP WHYLATE SCRATCH

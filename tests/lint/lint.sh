@@ -9,7 +9,7 @@
 . "$TOP/tests/lib/cache.sh"
 
 if (($#)); then
-	mapfile -t ALL_FILES < <(realpath -es --relative-to="$TOP" "$@")
+	mapfile -t ALL_FILES < <(realpath -e --relative-to="$TOP" "$@")
 	((${#ALL_FILES[@]} == $#)) || exit 2
 fi
 cd "$TOP" || exit 2
