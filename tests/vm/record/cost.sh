@@ -31,7 +31,8 @@ cat >workload <<'END'
 #!/bin/bash
 hackbench -g 2 -f 10 -l "$2" | sed -n "s/^Time:/hackbench-$1/p"
 [[ ${3-} ]] || exit 0
-cyclictest -q -N -m -p 80 -i 1000 -l 300 2>/dev/null |
+# An interval that divides the tick would meet it always or never.
+cyclictest -q -N -m -p 80 -i 1013 -l 1000 2>/dev/null |
 	sed -n "s/.*Avg: *\([0-9]*\) *Max: *\([0-9]*\).*/average-$1 \1\nworst-$1 \2/p"
 END
 chmod +x workload
@@ -45,34 +46,35 @@ speed() {
 
 	./workload warm-up 1 latency >/dev/null
 	learn_events
-	./workload untraced 40 latency
+	./workload untraced 20 latency
 	for detail in events calls graph; do
-		whylate record --detail $detail -- ./workload $detail 40 latency 2>/dev/null
+		whylate record -o "/tmp/results/$detail.dat" --detail $detail -- ./workload $detail 20 latency 2>/dev/null
 	done
-	peer -p function ./workload peer-function 40 latency
+	peer -p function ./workload peer-function 20 latency
+	cp peer.dat "$OUT/peer-function.dat"
 
 	cyclictest -q -m -p 80 -i 1000 >/dev/null 2>&1 &
 	sleep 1
-	./workload unwatched 400
+	./workload unwatched 300
 	start watch --threshold 1m --task cyclictest
-	./workload watched 400
+	./workload watched 300
 	stop
-	peer ./workload peer-events 400
+	peer ./workload peer-events 300
 	start watch --threshold 1m
-	./workload all-watched 400
+	./workload all-watched 300
 	stop
 	kill %cyclictest
 }
 
 loss() {
 	local busy='for cpu in 0 1 2 3; do
-		taskset -c $cpu dd if=/dev/zero of=/dev/null bs=1 count=15000 2>/dev/null &
+		taskset -c $cpu dd if=/dev/zero of=/dev/null bs=1 count=8000 2>/dev/null &
 	done; wait'
 
-	sh -c "${busy/15000/1}"
+	sh -c "${busy/8000/1}"
 	learn_events
-	whylate record -o "$OUT/default.dat" --json -- sh -c "$busy" >"$OUT/default.json" 2>/dev/null
-	whylate record -o "$OUT/small.dat" --json --buffer 1408K -- sh -c "$busy" >"$OUT/small.json" 2>/dev/null
+	whylate record -o "/tmp/results/default.dat" --json -- sh -c "$busy" >"$OUT/default.json" 2>/dev/null
+	whylate record -o "/tmp/results/small.dat" --json --buffer 1408K -- sh -c "$busy" >"$OUT/small.json" 2>/dev/null
 	peer -p function sh -c "$busy" >/dev/null
 	cp peer.dat "$OUT"
 }

@@ -15,21 +15,9 @@
 
 /* A stack costs twelve times as much while the unwinder is itself traced. */
 static const char *const unwinder[] = {
-	"unwind_*",
-	"__unwind_start",
-	"*orc_find*",
-	"stack_access_ok",
-	"stack_trace_*",
-	"arch_stack_walk",
-	"*kernel_text*",
-	"get_stack_info*",
-	"in_task_stack",
-	"in_entry_stack",
-	"__module_address",
-	"*module_text_address",
-	"is_bpf_text_address",
-	"is_ftrace_trampoline",
-	"ftrace_ops_trampoline",
+	"unwind_*",	 "__unwind_start",  "*orc_find*",	"stack_access_ok",
+	"stack_trace_*", "arch_stack_walk", "*kernel_text*",	"get_stack_info*",
+	"in_task_stack", "in_entry_stack",  "__module_address", "*module_text_address",
 };
 
 int wl_check_function_glob(const char *glob, struct wl_error *error)
