@@ -83,8 +83,9 @@ memory() {
 	local part
 
 	start watch --threshold 1m
-	for part in 50000 450000; do
-		perf bench sched pipe -l $part >/dev/null
+	for part in 50000 460000; do
+		# As batch tasks neither preempts the other, so each loop is two wake-ups.
+		chrt -b 0 perf bench sched pipe -l $part >/dev/null
 		echo "resident-$part $(sed -n 's/VmRSS:\s*\([0-9]*\).*/\1/p' "/proc/$recorder/status")"
 		echo "kernel-$part $(sed -n 's/SUnreclaim:\s*\([0-9]*\).*/\1/p' /proc/meminfo)"
 	done
