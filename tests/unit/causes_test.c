@@ -289,6 +289,20 @@ static void windows_are_grouped_by_cause(void **state)
 	assert_int_equal(explanation->patterns.items[1].count, 4);
 }
 
+static void a_marker_picks_the_worst_window_just_before_it(void **state)
+{
+	(void)state;
+	switches(0, 0, servo, "R+", urgent);
+	switches(9000, 0, urgent, "S", servo);
+	switches(5000000, 0, servo, "R+", urgent);
+	switches(5003000, 0, urgent, "S", servo);
+	event(5004000, 0, servo, ".....", "tracing_mark_write: underrun");
+	assert_int_equal(worst_window(servo, false)->duration_ns, US(9000));
+	frozen_by_marker();
+	assert_int_equal(worst_window(servo, false)->duration_ns, US(3000));
+	assert_string_equal(explain_top(servo, 1, false)->marker, "underrun");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -314,6 +328,7 @@ int main(void)
 		SCENARIO(a_holder_kept_off_the_cpu_by_a_lesser_task_is_an_inversion),
 		SCENARIO(a_holder_behind_a_greater_task_is_no_inversion),
 		SCENARIO(a_block_that_an_interrupt_ends_names_the_interrupt),
+		SCENARIO(a_marker_picks_the_worst_window_just_before_it),
 		SCENARIO(windows_are_grouped_by_cause),
 	};
 

@@ -27,6 +27,7 @@ static struct {
 	struct wl_latency latency;
 	struct wl_explanation explanation;
 	char tid[16];
+	bool frozen;
 } scene;
 
 static void drop_results(void)
@@ -150,6 +151,11 @@ void drops(int cpu, uint64_t from_us, uint64_t to_us)
 	scene.lines.items[scene.lines.count - 1].order = 0;
 }
 
+void frozen_by_marker(void)
+{
+	scene.frozen = true;
+}
+
 static int by_time(const void *left, const void *right)
 {
 	const struct line *a = left, *b = right;
@@ -176,6 +182,8 @@ static void open_trace(void)
 	if (wl_trace_open(&options, &scene.trace, &error))
 		fail_msg("%s", error.text);
 	fclose(file);
+	if (scene.frozen)
+		assert_int_equal(wl_trace_add_fact(scene.trace, WL_FACT_FROZEN_BY, "marker"), 0);
 }
 
 const struct wl_latency *measure(bool blocked)

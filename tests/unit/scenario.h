@@ -48,6 +48,9 @@ void fires(uint64_t us, int cpu, struct actor current, int timer, const char *fu
 /* Takes out the CPU's events in a span, and leaves the mark that ftrace would. */
 void drops(int cpu, uint64_t from_us, uint64_t to_us);
 
+/* Makes it a recording that a marker froze. */
+void frozen_by_marker(void);
+
 /* The results last until the next of these calls, or the end of the test. */
 const struct wl_latency *measure(bool blocked);
 /* The row of the first task of that name, or NULL. */
