@@ -178,8 +178,8 @@ static void run_threads(int actors)
 static void print_result(const struct kind *kind, int actors)
 {
 	printf("{\"kind\":\"%s\",\"late_ns\":%" PRId64 ",\"from_ns\":%" PRId64
-	       ",\"tids\":{\"victim\":%d",
-	       kind->name, worst.late_ns, worst.from_ns, plan.victim_tid);
+	       ",\"first_late_ns\":%" PRId64 ",\"tids\":{\"victim\":%d",
+	       kind->name, worst.late_ns, worst.from_ns, worst.first_late_ns, plan.victim_tid);
 	for (int i = 0; i < actors; i++)
 		printf(",\"%s\":%d", kind->actors[i].name, actor_tids[i]);
 	puts("}}");

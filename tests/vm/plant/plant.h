@@ -60,6 +60,8 @@ struct plan {
 struct lateness {
 	int64_t from_ns;
 	int64_t late_ns;
+	int64_t first_late_ns; /* the first that was over a period: a quota throttles more than once
+				*/
 };
 
 extern struct plan plan;

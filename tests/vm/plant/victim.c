@@ -108,7 +108,9 @@ struct lateness run_victim(void)
 		}
 		late_ns = now_ns() - from_ns;
 		if (late_ns > worst.late_ns)
-			worst = (struct lateness){ from_ns, late_ns };
+			worst = (struct lateness){ from_ns, late_ns, worst.first_late_ns };
+		if (late_ns > plan.period_ns && !worst.first_late_ns)
+			worst.first_late_ns = late_ns;
 		if (due_ns >= plan.planted_due_ns && !plan.actors_at_work)
 			cycles_left--;
 	}

@@ -29,7 +29,7 @@ events() {
 caught() {
 	local late
 
-	late=$(planted "$2" late_ns)
+	late=$(planted "$2" "${LATENESS:-late_ns}")
 	"$WHYLATE" explain "$2.dat" --json "${@:3}" >"$2.json" 2>>"$2.err"
 	jq_true "$1" "$2.out" '
 		def near: . > $late * 0.95 and . < $late * 1.05;
