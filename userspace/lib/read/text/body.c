@@ -319,9 +319,32 @@ static enum wl_text_record_class parse_ftrace(struct wl_text_record *record,
 	return WL_TEXT_EVENT;
 }
 
+/*
+ * `trace-cmd report --ts-diff` puts "(+12)" before an event, --debug "[12:0x38:64]" after it, and
+ * -w "Latency: 1.200 usecs" after a switch.
+ */
+static struct span without_annotations(struct span text)
+{
+	struct span rest = text;
+
+	if (take(&rest, "(+") && !span_empty(take_while(&rest, is_digit)) && take(&rest, ")") &&
+	    take_spaces(&rest))
+		text = rest;
+	rest = text;
+	if (drop(&rest, "]") && !span_empty(drop_while(&rest, is_digit)) && drop(&rest, ":") &&
+	    span_starts(drop_while(&rest, is_word), "0x") && drop(&rest, ":") &&
+	    !span_empty(drop_while(&rest, is_digit)) && drop(&rest, " ["))
+		text = rest;
+	rest = text;
+	if (drop(&rest, " usecs") && span_starts(rest, "sched_switch:") &&
+	    !span_empty(drop_while(&rest, is_not_space)) && drop(&rest, " Latency: "))
+		text = rest;
+	return text;
+}
+
 void wl_text_parse_body(struct wl_text_record *record, struct wl_text_types *types)
 {
-	struct span text = record->columns.body;
+	struct span text = without_annotations(record->columns.body);
 
 	record->body = text;
 	record->type = NULL;

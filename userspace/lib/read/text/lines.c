@@ -7,6 +7,7 @@
 #define FIRST_READ_BYTES 1024
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define NO_BREAK_SPACE "\xc2\xa0"
+#define ESCAPE "\033"
 
 void wl_lines_init(struct wl_lines *lines, const struct wl_input *input)
 {
@@ -70,6 +71,32 @@ static struct span with_plain_spaces(struct wl_lines *lines, struct span text)
 	return (struct span){ lines->plain, out };
 }
 
+static bool is_colour(char c)
+{
+	return is_digit(c) || c == ';';
+}
+
+/* grep follows each colour with "erase to the end of the line". Other escapes may be in a name. */
+static struct span without_grep_colours(struct wl_lines *lines, struct span text)
+{
+	char *out = lines->plain;
+
+	if (likely(!span_find(text, ESCAPE)))
+		return text;
+	while (!span_empty(text)) {
+		struct span rest = text;
+		bool escape = take(&rest, ESCAPE "[");
+
+		if (escape)
+			take_while(&rest, is_colour);
+		if (escape && take(&rest, "m" ESCAPE "[K"))
+			text = rest;
+		else
+			*out++ = *text.at++;
+	}
+	return (struct span){ lines->plain, out };
+}
+
 /* ftrace_dump_on_oops writes the trace to the kernel log: "[   12.345678] ". */
 static void take_log_time(struct span *text)
 {
@@ -84,12 +111,13 @@ static void take_log_time(struct span *text)
 static struct span unwrapped(struct wl_lines *lines, struct span text)
 {
 	take(&text, BYTE_ORDER_MARK);
-	while (drop(&text, "\r"))
+	/* An editor that shows a carriage return lets it be copied as two characters. */
+	while (drop(&text, "\r") || drop(&text, "^M"))
 		;
 	/* Early systrace pages hold the trace in one JavaScript string. */
 	if (!drop(&text, "\\n\\"))
 		drop(&text, "\\n\";");
-	text = trimmed(with_plain_spaces(lines, text));
+	text = trimmed(with_plain_spaces(lines, without_grep_colours(lines, text)));
 	/* Mail quoting. */
 	while (take(&text, ">"))
 		take_spaces(&text);

@@ -49,6 +49,9 @@ static bool split_short_switch(struct wl_text_fields *fields, struct span body)
 		struct span prev = { body.at, next.at - strlen(" ==> ") };
 		struct span state = drop_while(&prev, is_not_space);
 
+		/* Linux 2.6.32: "task sh:7 [120] (S) ==> cat:8 [120]" */
+		if (span_starts(state, "(") && drop(&state, ")") && take(&prev, "task "))
+			state.at++;
 		if (drop(&prev, " ") && split_short_task(fields, prev, prev_names)) {
 			wl_text_fields_add(fields, "prev_state", state);
 			return split_short_task(fields, next, next_names);
@@ -57,12 +60,13 @@ static bool split_short_switch(struct wl_text_fields *fields, struct span body)
 	return false;
 }
 
-/* "sh:7 [120] success=1 CPU:000" */
+/* "sh:7 [120] success=1 CPU:000", or in Linux 2.6.32 "task sh:7 [120] success=1 [000]" */
 static bool split_short_wakeup(struct wl_text_fields *fields, struct span text)
 {
+	bool old = span_ends(text, "]") && take(&text, "task ") && drop(&text, "]");
 	struct span cpu = drop_while(&text, is_digit);
 
-	if (!drop(&text, " CPU:"))
+	if (!drop(&text, old ? " [" : " CPU:"))
 		return false;
 	drop(&text, " success=1");
 	if (drop(&text, " success=0"))
