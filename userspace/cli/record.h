@@ -77,7 +77,7 @@ struct recording {
 	int signal_fd;
 
 	uint64_t start_ns, stop_ns;
-	uint64_t resumed_ns; /* the start, or the end of the last false alarm */
+	uint64_t resumed_ns; /* the start, or when the buffers were last emptied */
 	uint64_t held_ns;    /* the time for which the file has every CPU */
 	enum ending ending;
 	bool saved;

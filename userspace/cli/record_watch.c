@@ -25,8 +25,10 @@ static int choose_tasks(struct recording *recording)
 		.tids = flight->follow.tids.items,
 		.tid_count = flight->follow.tids.count,
 	};
+	int ret = wl_watch_choose(&flight->watch, &watched, &recording->error);
 
-	return wl_watch_choose(&flight->watch, &watched, &recording->error);
+	wl_follow_aim(&flight->follow);
+	return ret;
 }
 
 struct search {
@@ -146,6 +148,7 @@ enum ending flight_find_catch(const struct recording *recording)
 static int keep_tables_usable(struct recording *recording, uint64_t run_ns)
 {
 	struct flight *flight = &recording->flight;
+	int ret;
 
 	if (run_ns - flight->tables_checked_ns < TABLE_CHECK_NS)
 		return 0;
@@ -153,7 +156,9 @@ static int keep_tables_usable(struct recording *recording, uint64_t run_ns)
 	if (!wl_watch_is_full(&flight->watch) || flight_find_catch(recording))
 		return 0;
 	flight->figures = flight_figures(recording);
-	return flight_arm(recording);
+	ret = flight_arm(recording);
+	recording->resumed_ns = wl_clock_ns(CLOCK_MONOTONIC);
+	return ret;
 }
 
 enum ending flight_keep_up(struct recording *recording, uint64_t run_ns)

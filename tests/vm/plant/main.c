@@ -36,7 +36,8 @@ static void usage(void)
 	     "  --after N      and after it (5)\n"
 	     "  --period US    (2000)\n"
 	     "  --length US    of the delay (6000)\n"
-	     "  --wait HOW     nanosleep (default), timerfd, posix, or wakeup by another thread\n"
+	     "  --wait HOW     nanosleep (default), timerfd, posix, wall for the time of day,\n"
+	     "                 or wakeup by another thread\n"
 	     "  --cpu N        of the delayed task (0)\n"
 	     "  --other-cpu N  of the waker, and to migrate to (1)\n"
 	     "  --name NAME    of the delayed task (control); the culprit is archiver\n");
@@ -56,7 +57,7 @@ static int number(const char *text, int least)
 
 static enum wait_method wait_method(const char *name)
 {
-	static const char *const names[] = { "nanosleep", "timerfd", "posix", "wakeup" };
+	static const char *const names[] = { "nanosleep", "timerfd", "posix", "wall", "wakeup" };
 
 	for (int i = WAIT_NANOSLEEP; i <= WAIT_WAKEUP; i++)
 		if (!strcmp(name, names[i]))

@@ -15,6 +15,7 @@ enum wait_method {
 	WAIT_NANOSLEEP,
 	WAIT_TIMERFD,
 	WAIT_POSIX,
+	WAIT_WALL,
 	WAIT_WAKEUP
 };
 

@@ -35,6 +35,17 @@ static void create_timer(void)
 	}
 }
 
+static void sleep_on_wall_clock(int64_t due_ns)
+{
+	struct timespec wall;
+
+	clock_gettime(CLOCK_REALTIME, &wall);
+	due_ns += wall.tv_sec * NS_PER_S + wall.tv_nsec - now_ns();
+	wall = (struct timespec){ due_ns / NS_PER_S, due_ns % NS_PER_S };
+	while (clock_nanosleep(CLOCK_REALTIME, TIMER_ABSTIME, &wall, NULL) == EINTR)
+		;
+}
+
 /* Returns when the task was due, which for a wake-up is the waker's choice. */
 static int64_t wait_until(int64_t due_ns)
 {
@@ -53,6 +64,9 @@ static int64_t wait_until(int64_t due_ns)
 		must(!timer_settime(posix_timer, TIMER_ABSTIME, &due, NULL), "timer_settime");
 		while (sigwaitinfo(&alarm_set, NULL) < 0)
 			must(errno == EINTR, "sigwaitinfo");
+		break;
+	case WAIT_WALL:
+		sleep_on_wall_clock(due_ns);
 		break;
 	case WAIT_WAKEUP:
 		waiting = true;

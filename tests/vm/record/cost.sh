@@ -29,8 +29,11 @@ cp /usr/bin/{hackbench,cyclictest,sed} .
 PATH=$PWD:$PATH
 cat >workload <<'END'
 #!/bin/bash
-hackbench -g 2 -f 10 -l "$2" | sed -n "s/^Time:/hackbench-$1/p"
-[[ ${3-} ]] || exit 0
+# How often its tasks switch differs from run to run, so the small costs are sums over several.
+for ((round = $2; round > 0; round--)); do
+	hackbench -g 2 -f 10 -l "$3" | sed -n "s/^Time:/hackbench-$1/p"
+done
+[[ ${4-} ]] || exit 0
 # An interval that divides the tick would meet it always or never.
 cyclictest -q -N -m -p 80 -i 1013 -l 1000 2>/dev/null |
 	sed -n "s/.*Avg: *\([0-9]*\) *Max: *\([0-9]*\).*/average-$1 \1\nworst-$1 \2/p"
@@ -44,24 +47,24 @@ peer() {
 speed() {
 	local detail
 
-	./workload warm-up 1 latency >/dev/null
+	./workload warm-up 1 1 latency >/dev/null
 	learn_events
-	./workload untraced 20 latency
+	./workload untraced 1 20 latency
 	for detail in events calls graph; do
-		whylate record -o "/tmp/results/$detail.dat" --detail $detail -- ./workload $detail 20 latency 2>/dev/null
+		whylate record -o "/tmp/results/$detail.dat" --detail $detail -- ./workload $detail 1 20 latency 2>/dev/null
 	done
-	peer -p function ./workload peer-function 20 latency
+	peer -p function ./workload peer-function 1 20 latency
 	cp peer.dat "$OUT/peer-function.dat"
 
 	cyclictest -q -m -p 80 -i 1000 >/dev/null 2>&1 &
 	sleep 1
-	./workload unwatched 300
+	./workload unwatched 5 300
 	start watch --threshold 1m --task cyclictest
-	./workload watched 300
+	./workload watched 5 300
 	stop
-	peer ./workload peer-events 300
+	peer ./workload peer-events 5 300
 	start watch --threshold 1m
-	./workload all-watched 300
+	./workload all-watched 5 300
 	stop
 	kill %cyclictest
 }

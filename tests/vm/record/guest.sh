@@ -23,6 +23,7 @@ record() {
 
 # start NAME OPTION...: the same in the background. Returns once it records, with $recorder set.
 start() {
+	rm -f "$1.err"
 	whylate record -o "$1.dat" --json "${@:2}" >"$1.out" 2>"$1.err" &
 	recorder=$!
 	until [[ -s $1.err && $(<"$1.err") == *recording* ]] || ! kill -0 "$recorder"; do

@@ -6,20 +6,28 @@
 #include <string.h>
 #include <unistd.h>
 
-static int open_instance(struct wl_follow *follow, int tid, struct wl_error *error)
+#include "capture/watch_filter.h"
+
+#define FORK_EVENT "sched/sched_process_fork"
+
+/*
+ * Either list follows forks. That of the function tracer, which is not even run here, is looked up
+ * once per switch; that of the events, at several points of each switch and wake-up.
+ */
+static int open_instance(struct wl_follow *follow, struct wl_error *error)
 {
-	static const char *const settings[][2] = {
-		{ "buffer_size_kb", "8" },
-		{ "options/event-fork", "1" },
-		{ "events/sched/sched_process_fork/enable", "1" },
-		{ "tracing_on", "1" },
-	};
 	struct wl_instance *instance = &follow->instance;
 	int ret = wl_instance_create(instance, error);
+	bool cheap = !ret && wl_instance_has(instance, "set_ftrace_pid");
+	const char *const settings[][2] = {
+		{ "buffer_size_kb", "8" },
+		{ cheap ? "options/function-fork" : "options/event-fork", "1" },
+		{ "events/" FORK_EVENT "/enable", "1" },
+		{ "tracing_on", "1" },
+	};
 
 	follow->fork_fd = -1;
-	if (!ret)
-		ret = wl_instance_write(instance, "set_event_pid", error, "%d", tid);
+	follow->list = cheap ? "set_ftrace_pid" : "set_event_pid";
 	if (!ret && wl_instance_has(instance, "buffer_percent"))
 		ret = wl_instance_write(instance, "buffer_percent", error, "0");
 	for (size_t i = 0; !ret && i < ARRAY_SIZE(settings); i++)
@@ -32,9 +40,22 @@ static int open_instance(struct wl_follow *follow, int tid, struct wl_error *err
 
 int wl_follow_add(struct wl_follow *follow, int tid, struct wl_error *error)
 {
-	if (!follow->instance.tracefs)
-		return open_instance(follow, tid, error);
-	return wl_instance_write(&follow->instance, "set_event_pid", error, "%d", tid);
+	int ret = follow->instance.tracefs ? 0 : open_instance(follow, error);
+
+	return ret ? ret : wl_instance_write(&follow->instance, follow->list, error, "%d", tid);
+}
+
+/* If this fails, the reader is woken for the wrong forks, and finds the others at its next look. */
+void wl_follow_aim(const struct wl_follow *follow)
+{
+	const struct wl_watched parents = { .tids = follow->tids.items,
+					    .tid_count = follow->tids.count };
+	char *filter = wl_watch_filter(&parents, "parent_pid", "parent_comm");
+	struct wl_error ignored;
+
+	if (filter && follow->instance.tracefs)
+		wl_event_write(&follow->instance, FORK_EVENT, "filter", &ignored, "%s", filter);
+	free(filter);
 }
 
 /* The events only serve to wake the reader. A storm of forks must not keep it here. */
@@ -55,7 +76,7 @@ int wl_follow_refresh(struct wl_follow *follow)
 	if (!follow->instance.tracefs)
 		return 0;
 	drop_fork_events(follow);
-	text = wl_instance_read(&follow->instance, "set_event_pid");
+	text = wl_instance_read(&follow->instance, follow->list);
 	for (const char *at = text; at; at = end) {
 		int tid = (int)strtol(at, &end, 10);
 

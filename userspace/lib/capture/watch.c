@@ -5,6 +5,9 @@
  *
  * The taps on the kernel's events pass the chosen tasks on to synthetic events, and hold no state,
  * so they can be replaced as threads come and go. The rules hang on those, and stay.
+ *
+ * A synthetic event or a rule that applies costs about 1,000 instructions, and a rule that finds
+ * its first variable unset a third of that. So a choice is two rules, not one more event.
  */
 #include "capture/watch.h"
 
@@ -30,7 +33,6 @@
 static const char *const synthetic_events[] = {
 	"arm unsigned long timer; s64 expires",
 	"expiry u64 skew; u64 late; s64 own_late",
-	"overdue u64 due",
 	"waking pid_t pid",
 	"due pid_t pid; u64 due",
 	"sleep pid_t pid",
@@ -52,23 +54,31 @@ static const struct rule rules[] = {
 	{ "timer/hrtimer_expire_entry", "hrtimer",
 	  "wl_skew=" NOW "-now,wl_late=" NOW "-$wl_expires,wl_own_late=now-$wl_expires",
 	  "expiry,$wl_skew,$wl_late,$wl_own_late", NULL },
-	{ "@expiry", "common_cpu", "wl_mono=" NOW "-late", "overdue,$wl_mono",
+	{ "@expiry", "common_cpu", "wl_mono=" NOW "-late", NULL,
 	  "skew < " SAME_CLOCK_NS " && late " POSITIVE },
-	{ "@expiry", "common_cpu", "wl_other=" NOW "-own_late", "overdue,$wl_other",
+	{ "@expiry", "common_cpu", "wl_other=" NOW "-own_late", NULL,
 	  "skew >= " SAME_CLOCK_NS " && own_late >= 0" },
-	{ "@overdue", "common_cpu", "wl_overdue=due", NULL, NULL },
-	{ "timer/hrtimer_expire_exit", "common_cpu", "wl_ended=" NOW "-$wl_overdue", NULL, NULL },
+	{ "timer/hrtimer_expire_exit", "common_cpu", "wl_end_mono=" NOW "-$wl_mono", NULL, NULL },
+	{ "timer/hrtimer_expire_exit", "common_cpu", "wl_end_other=" NOW "-$wl_other", NULL, NULL },
 
 	/* A task is due when it is woken; or, if that timer wakes it, when the timer was. */
-	{ "@waking", "common_cpu", "wl_woken=" NOW, "due,pid,$wl_woken", NULL },
-	{ "@waking", "common_cpu", "wl_timer=$wl_overdue", "due,pid,$wl_timer", NULL },
+	{ "@waking", "pid", "wl_woken=" NOW, NULL, NULL },
+	{ "@waking", "common_cpu", "wl_by_mono=$wl_mono", "due,pid,$wl_by_mono", NULL },
+	{ "@waking", "common_cpu", "wl_by_other=$wl_other", "due,pid,$wl_by_other", NULL },
 	{ "@due", "pid", "wl_due=due", NULL, NULL },
+	{ "@sleep", "pid", "wl_was_awake=" NOW "-$wl_due", NULL, NULL },
 
-	/* Its delay is the lesser of the time since then and the time that it was off the CPU. */
+	/*
+	 * Its delay is the lesser of the time since then and the time that it was off the CPU.
+	 * Where the timer's rule applies, it uses up wl_slept, and the next does nothing.
+	 */
 	{ "@sleep", "pid", "wl_slept=" NOW ",wl_left=" NOW, NULL, NULL },
 	{ "@run", "pid",
 	  "wl_delay=" NOW "-$wl_due,wl_off=" NOW "-$wl_slept,wl_excess=$wl_slept-$wl_due",
 	  "wait,pid,$wl_delay,$wl_off,$wl_excess", NULL },
+	{ "@run", "pid",
+	  "wl_wait=" NOW "-$wl_woken,wl_away=" NOW "-$wl_slept,wl_early=$wl_slept-$wl_woken",
+	  "wait,pid,$wl_wait,$wl_away,$wl_early", NULL },
 
 	/* For a task that was new, preempted or blocked, all of that time is delay. */
 	{ "@ready", "pid", "wl_ready=" NOW, NULL, NULL },
@@ -304,7 +314,7 @@ bool wl_watch_has_fired(const struct wl_watch *watch)
 
 bool wl_watch_is_full(const struct wl_watch *watch)
 {
-	static const char *const tables[] = { "@arm", "@due", "@ready" };
+	static const char *const tables[] = { "@arm", "@waking", "@ready" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(tables); i++)
 		if (largest(watch, tables[i], "hist", "Dropped:"))
