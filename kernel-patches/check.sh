@@ -3,8 +3,8 @@
 #
 # usage: kernel-patches/check.sh
 #
-# Compiles the C files that the series touches, with warnings as errors: after each patch, and
-# in the configurations that no guest has. Takes about seven CPU-minutes, so `make test` leaves it out.
+# With warnings as errors, links a kernel after each patch, and compiles the files that the series
+# touches in the configurations that no guest has. `make test` has no time for it.
 # shellcheck source=tests/lib/tap.sh
 . "$(dirname "$0")/../tests/lib/tap.sh"
 
@@ -47,6 +47,10 @@ compile() {
 	kbuild -j"$(nproc)" "${objects[@]}"
 }
 
+link() {
+	kbuild olddefconfig && kbuild -j"$(nproc)" vmlinux
+}
+
 variant() {
 	configure "$@" && compile
 }
@@ -55,12 +59,13 @@ must "the tools for arm64 are installed (clang, lld, llvm)" type clang ld.lld ll
 must "the series applies" "$TOP/kernel-patches/series.sh" edit "$tree"
 toolchain=()
 
-must "the guest's configuration is accepted" configure FUNCTION_CALL_EVENT=y
+must "the guest's configuration, less its devices, is accepted" \
+	configure FUNCTION_CALL_EVENT=y ACPI=n PCI=n NET=n TTY=n
 for commit in $(git -C "$tree" rev-list --reverse base..series); do
 	git -C "$tree" checkout -q "$commit"
 	# The option is dropped while no patch has defined it yet.
 	echo CONFIG_FUNCTION_CALL_EVENT=y >>"$SCRATCH/objects/.config"
-	check "after $(git -C "$tree" log -1 --format=%s)" compile
+	check "after $(git -C "$tree" log -1 --format=%s)" link
 done
 
 check "with the option off" variant FUNCTION_CALL_EVENT=n

@@ -173,7 +173,8 @@ def fill_rings(machine, expected):
         ring.add(ts, record, {1: "absolute", 2: "discarded"}.get(count % 50))
         if args.expect:
             names = (field[1].split("[")[0] for field in machine.types[name])
-            expected.append({"ts_ns": ts + args.offset, "cpu": cpu, "tid": tid,
+            shown_ns = ts * args.tick_ns + args.offset + args.date * 1000
+            expected.append({"ts_ns": shown_ns, "cpu": cpu, "tid": tid,
                              "event": name.replace("ftrace:function", "function:function_call"),
                              "fields": fields or dict(zip(names, values))})
     for ring in rings:
@@ -195,10 +196,12 @@ class File:
         args = self.args
         texts = [(4, f"[{args.clock}] other\n"), (999, "unknown")]
         texts += [(7, str(args.offset))] * bool(args.offset)
+        texts += [(1, hex(args.date))] * bool(args.date)
         texts += [(0x574c, "\0".join(args.fact))] * bool(args.fact)
         texts += [(2, f"CPU: {cpu}\ndropped events: {0 if cpu else args.dropped}\n"
                       f"read events: {len(pages)}\n") for cpu, pages in enumerate(self.runs)]
-        return b"".join(self.option(number, text.encode() + b"\0") for number, text in texts)
+        rate = self.option(14, self.pack("IIQ", args.tick_ns << 20, 20, 0)) * (args.tick_ns > 1)
+        return rate + b"".join(self.option(number, text.encode() + b"\0") for number, text in texts)
 
     def packed(self, data):
         packed = zlib.compress(data, 1)
@@ -258,7 +261,7 @@ def main():
     parser.add_argument("output")
     for name, default in {"version": 7, "long": 8, "page-size": 4096, "cpus": 3, "tasks": 5,
                           "steps": 1500, "seed": 1, "offset": 0, "lose": 0, "wrap": 0,
-                          "dropped": 0}.items():
+                          "dropped": 0, "date": 0, "tick-ns": 1}.items():
         parser.add_argument("--" + name, type=int, default=default)
     for name in "big-endian", "zlib", "no-symbols", "old-states", "all-states", "twice":
         parser.add_argument("--" + name, action="store_true")
