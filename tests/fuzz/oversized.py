@@ -4,7 +4,6 @@
 
 Prints a trace.dat or perf.data that is sound but for being just past LIMIT.
 """
-import argparse
 import struct
 import subprocess
 import sys
@@ -18,10 +17,7 @@ MIB = 1 << 20
 
 
 def dat_file(**changes):
-    args = argparse.Namespace(
-        version=7, long=8, page_size=4096, cpus=1, tasks=2, steps=20, seed=1, offset=0, lose=0,
-        wrap=0, dropped=0, big_endian=False, zlib=True, no_symbols=False, old_states=False,
-        all_states=False, twice=False, clock="mono", only=None, fact=[], expect=None)
+    args = tracedat.make_parser().parse_args("- --cpus 1 --tasks 2 --steps 20 --zlib".split())
     vars(args).update(changes)
     machine = tracedat.Machine(args)
     return tracedat.File(machine, tracedat.fill_rings(machine, []))

@@ -256,7 +256,7 @@ class File:
         self.patch(link, self.pack("Q", self.add_section(0, buffers + done)))
 
 
-def main():
+def make_parser():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("output")
     for name, default in {"version": 7, "long": 8, "page-size": 4096, "cpus": 3, "tasks": 5,
@@ -269,7 +269,11 @@ def main():
     parser.add_argument("--only", choices=["ftrace", "sched"])
     parser.add_argument("--fact", action="append", default=[])
     parser.add_argument("--expect", type=argparse.FileType("w"))
-    args, expected = parser.parse_args(), []
+    return parser
+
+
+def main():
+    args, expected = make_parser().parse_args(), []
     machine = Machine(args)
     file = File(machine, fill_rings(machine, expected))
     if args.version == 6:
