@@ -263,6 +263,22 @@ static void damaged_formats_are_safe(void **state)
 	assert_true(decoded > 200);
 }
 
+static void words_special_to_the_library_spoil_no_other_field(void **state)
+{
+	static const char *const words[] = { "LOCAL_PR_FMT",  "STA_PR_FMT", "VIF_PR_FMT",
+					     "__attribute__", "__data_loc", "__rel_loc",
+					     "special" };
+	char fields[512];
+
+	(void)state;
+	for (size_t i = 0; i < 2 * ARRAY_SIZE(words); i++) {
+		snprintf(fields, sizeof(fields), FIELD("%s %s", 40, 4) TASK_FIELDS,
+			 i % 2 ? words[i / 2] : "int", i % 2 ? "odd" : words[i / 2]);
+		assert_int_equal(decode("sched", "sched_waking", fields), 0);
+		assert_int_equal(event.kind, WL_WAKING);
+	}
+}
+
 #define DECODER_TEST(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 int main(void)
@@ -278,6 +294,7 @@ int main(void)
 		DECODER_TEST(interrupts_and_stacks),
 		DECODER_TEST(formats_that_do_not_fit),
 		DECODER_TEST(damaged_formats_are_safe),
+		DECODER_TEST(words_special_to_the_library_spoil_no_other_field),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

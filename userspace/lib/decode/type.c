@@ -26,6 +26,9 @@
 	"^\tfield:(" PLAIN_TYPE "|" DYNAMIC_TYPE ")" WORD "(\\[[0-9]{0,5}\\])?;" \
 	"\toffset:[0-9]{1,5};\tsize:[0-9]{1,5};(\tsigned:[01];)?$"
 
+/* The tokeniser turns mac80211's macros, such as VIF_PR_FMT, into strings wherever they stand. */
+#define MACRO_SUFFIX "_PR_FMT"
+
 /* The library's tokeniser keeps its state in globals. */
 static pthread_mutex_t parser_lock = PTHREAD_MUTEX_INITIALIZER;
 
@@ -57,7 +60,7 @@ static char *safe_format(const char *text, size_t *size)
 			length = strcspn(text, "\n");
 			wl_copy_text(line, sizeof(line), text, length);
 			simplify_array_length(line);
-			if (!regexec(&shape, line, 0, NULL, 0))
+			if (!regexec(&shape, line, 0, NULL, 0) && !strstr(line, MACRO_SUFFIX))
 				fields += fprintf(out, "%s\n", line) > 0;
 		}
 		fputs("\n\nprint fmt: \"\"\n", out);
