@@ -101,7 +101,11 @@ static void enter_cgroup(void)
 static void leave_cgroup(void)
 {
 	write_file(CGROUP_ROOT "/cgroup.procs", "0");
-	must(!rmdir(CGROUP), CGROUP);
+	/* A joined thread may still be exiting, and stays in the cgroup until it has. */
+	for (int tries = 1; rmdir(CGROUP); tries++) {
+		must(errno == EBUSY && tries < 1000, CGROUP);
+		usleep(1000);
+	}
 }
 
 static void use_up_quota(void)
