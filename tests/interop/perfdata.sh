@@ -22,6 +22,6 @@ perf "${RECORD[@]}" -a -m 1024 -e sched:sched_switch/call-graph=dwarf,stack-size
 perf "${RECORD[@]}" -a -m 1 "${SCHED[@]}" -o lost.data \
 	sh -c "kill -STOP \$PPID; ${LOAD[*]}; kill -CONT \$PPID; sleep 0.1" >/dev/null
 unshare --pid --fork --mount-proc perf "${RECORD[@]}" -m 256 "${SCHED[@]}" -o namespace.data \
-	sh -c 'for i in 1 2 3; do sleep 0.01; done'
+	sh -c 'for i in $(seq 20); do sleep 0.01; done'
 
 cp kallsyms ./*.data "$OUT"
