@@ -13,7 +13,7 @@ PACKAGE_CFLAGS = $(eval PACKAGE_CFLAGS := \
 	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES))))$(PACKAGE_CFLAGS)
 PACKAGE_LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -pthread
 ALL_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DWHYLATE_VERSION='"$(VERSION)"' \
-	-Iuserspace/include -Iuserspace/lib -I$(BUILD) $(PACKAGE_CFLAGS) $(CPPFLAGS)
+	-Iuserspace/include -Iuserspace/lib -Iuserspace/cli -I$(BUILD) $(PACKAGE_CFLAGS) $(CPPFLAGS)
 ALL_CFLAGS = -std=gnu11 -fPIC -fvisibility=hidden $(WARNINGS) $(CFLAGS)
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 

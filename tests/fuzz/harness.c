@@ -5,11 +5,11 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "analyze/explain.h"
-#include "analyze/latency.h"
-#include "analyze/sleep.h"
+#include "explain/explain.h"
 #include "model/limits.h"
-#include "stream/open.h"
+#include "read/open.h"
+#include "summary/latency.h"
+#include "summary/sleep.h"
 
 struct pass {
 	struct wl_source *source;

@@ -8,10 +8,10 @@
 
 #include <cmocka.h>
 
-#include "../../userspace/cli/values.h"
-#include "analyze/histogram.h"
+#include "base/histogram.h"
 #include "base/intern.h"
 #include "base/text.h"
+#include "support/values.h"
 
 static uint64_t next_random(uint64_t *seed)
 {

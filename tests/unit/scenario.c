@@ -7,7 +7,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "stream/open.h"
+#include "read/open.h"
 
 const struct actor idle = { "swapper", 0, 120 }, servo = { "servo", 10, 19 },
 		   hog = { "hog", 20, 120 }, urgent = { "urgent", 30, 9 },

@@ -10,8 +10,8 @@
 
 #include <cmocka.h>
 
-#include "analyze/explain.h"
-#include "analyze/latency.h"
+#include "explain/explain.h"
+#include "summary/latency.h"
 
 #define US(count) ((uint64_t)(count)*NS_PER_US)
 /* Where a scenario's time 0 lies on the trace's clock. */

@@ -11,8 +11,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "stream/open.h"
-#include "stream/select.h"
+#include "read/open.h"
+#include "state/select.h"
 
 /* Host task 5 runs. Tasks 69/5 and 70/6 are in one container, 80/1 and 90/1 in two others. */
 static struct wl_trace *open_trace(bool contained)

@@ -4,9 +4,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "command.h"
-#include "suggest.h"
-#include "terminal.h"
+#include "support/command.h"
+#include "support/suggest.h"
+#include "support/terminal.h"
 
 static const struct command *const commands[] = {
 	&command_record, &command_explain, &command_latency, &command_sleep, &command_stream,

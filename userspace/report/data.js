@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// What cli/export_data.c writes. It is private to the page, and may change with it.
+// What cli/render/export_data.c writes. It is private to the page, and may change with it.
 'use strict';
 
 /**

@@ -6,8 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "analyze/explain.h"
-#include "stream/open.h"
+#include "explain/explain.h"
+#include "read/open.h"
 
 struct window {
 	struct whylate_window shown;

@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "analyze/explain.h"
+#include "explain/explain.h"
 
 struct wl_perfetto;
 

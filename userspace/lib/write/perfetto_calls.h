@@ -3,7 +3,7 @@
 #ifndef WL_WRITE_PERFETTO_CALLS_H
 #define WL_WRITE_PERFETTO_CALLS_H
 
-#include "analyze/calls.h"
+#include "state/calls.h"
 #include "write/perfetto_packets.h"
 
 struct wl_call_track {

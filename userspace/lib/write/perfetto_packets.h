@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "analyze/tracker.h"
+#include "state/tracker.h"
 #include "write/protobuf.h"
 
 /* Zeroed memory with @out set is the start of a trace. */

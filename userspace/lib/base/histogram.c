@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#include "base/histogram.h"
+
+#include <errno.h>
+#include <string.h>
+
+/* Values that share their top eight bits differ by less than one part in 128. */
+#define KEPT_BITS 8
+
+int wl_histogram_add(struct wl_histogram *histogram, uint64_t value)
+{
+	int dropped = value >> KEPT_BITS ? 64 - KEPT_BITS - __builtin_clzll(value) : 0;
+	uint64_t floor = value >> dropped << dropped;
+	size_t low = 0, high = histogram->buckets.count;
+	struct wl_bucket *bucket;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (histogram->buckets.items[middle].largest < floor)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	if (low == histogram->buckets.count ||
+	    histogram->buckets.items[low].largest >> dropped != value >> dropped) {
+		if (!wl_vec_add(&histogram->buckets))
+			return -ENOMEM;
+		bucket = &histogram->buckets.items[low];
+		memmove(bucket + 1, bucket, (histogram->buckets.count - 1 - low) * sizeof(*bucket));
+		*bucket = (struct wl_bucket){ 0 };
+	}
+	bucket = &histogram->buckets.items[low];
+	bucket->largest = WL_MAX(bucket->largest, value);
+	bucket->count++;
+	histogram->count++;
+	return 0;
+}
+
+uint64_t wl_histogram_percentile(const struct wl_histogram *histogram, unsigned int percent)
+{
+	uint64_t rank = (histogram->count * percent + 99) / 100, seen = 0;
+
+	wl_vec_for_each(bucket, &histogram->buckets) {
+		seen += bucket->count;
+		if (seen >= rank)
+			return bucket->largest;
+	}
+	return 0;
+}
+
+void wl_histogram_free(struct wl_histogram *histogram)
+{
+	wl_vec_free(&histogram->buckets);
+	histogram->count = 0;
+}

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Counts values in buckets less than 1% wide. Zeroed memory is an empty histogram. */
+#ifndef WL_BASE_HISTOGRAM_H
+#define WL_BASE_HISTOGRAM_H
+
+#include "base/vec.h"
+
+struct wl_bucket {
+	uint64_t largest; /* of the values in it */
+	uint64_t count;
+};
+
+struct wl_histogram {
+	WL_VEC(struct wl_bucket) buckets; /* only those in use, ascending */
+	uint64_t count;
+};
+
+/* Returns 0 or -ENOMEM. */
+int wl_histogram_add(struct wl_histogram *histogram, uint64_t value);
+/* By nearest rank; 0 if there are no values. */
+uint64_t wl_histogram_percentile(const struct wl_histogram *histogram, unsigned int percent);
+void wl_histogram_free(struct wl_histogram *histogram);
+
+#endif

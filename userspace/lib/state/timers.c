@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#include "state/timers.h"
+
+#include <errno.h>
+
+/* The next callback of a batch follows the last one within this time. */
+#define BATCH_GAP_NS (50 * NS_PER_US)
+
+struct armed_timer {
+	uint64_t expires_ns;
+	uint64_t armed_ns;
+	int armed_by;
+};
+
+static bool may_be_own(const struct wl_function *function)
+{
+	return !function || function->unnamed || function->roles & WL_ROLE_OWN_TIMER;
+}
+
+static int on_start(struct wl_timers *timers, const struct wl_event *event)
+{
+	struct armed_timer *timer = wl_map_get(&timers->armed, event->timer.id);
+
+	if (!may_be_own(wl_function_at(timers->functions, event->timer.function))) {
+		/* Addresses are reused: this one is no longer a task's timer. */
+		if (timer)
+			free(wl_map_remove(&timers->armed, event->timer.id));
+		return 0;
+	}
+	if (!timer) {
+		timer = malloc(sizeof(*timer));
+		if (!timer || wl_map_put(&timers->armed, event->timer.id, timer)) {
+			free(timer);
+			return -ENOMEM;
+		}
+	}
+	timer->expires_ns = event->timer.expires_ns;
+	timer->armed_ns = event->ts_ns;
+	timer->armed_by = event->flags & (WL_IN_HARDIRQ | WL_IN_SOFTIRQ) ? WL_NO_TID : event->tid;
+	return 0;
+}
+
+/*
+ * When the kernel read the @now of this entry, on the trace's clock. A slow callback delays the
+ * later entries of its batch, which still carry the old reading. Timers on another clock carry
+ * that same reading with their clock's offset.
+ */
+static uint64_t reading_time(const struct wl_timers *timers, struct wl_cpu_timers *cpu,
+			     const struct wl_event *event)
+{
+	uint64_t now_ns = event->timer.now_ns;
+	uint64_t drift_ns = now_ns - cpu->batch_now_ns - (event->ts_ns - cpu->batch_ts_ns);
+	bool other_clock = drift_ns + NS_PER_S > 2 * NS_PER_S;
+	bool same_batch = now_ns == cpu->batch_now_ns ||
+			  (other_clock && event->ts_ns - cpu->last_exit_ns < BATCH_GAP_NS);
+
+	if (!same_batch || !cpu->batch_ts_ns) {
+		bool exact = timers->monotonic_trace && event->ts_ns - now_ns < 10 * NS_PER_MS;
+
+		cpu->batch_ts_ns = exact ? now_ns : event->ts_ns;
+	}
+	cpu->batch_now_ns = now_ns;
+	return cpu->batch_ts_ns;
+}
+
+static uint64_t expiry_time(const struct armed_timer *timer, uint64_t now_ns, uint64_t read_ns)
+{
+	/* With slack, a timer may run before its hard expiry. */
+	uint64_t late_ns = now_ns > timer->expires_ns ? now_ns - timer->expires_ns : 0;
+	uint64_t expiry_ns = now_ns < timer->expires_ns || !now_ns ?
+				     WL_UNKNOWN :
+				     read_ns - WL_MIN(late_ns, read_ns);
+
+	/* A timer that was armed in the past could not have run before it was armed. */
+	return WL_MAX(expiry_ns, timer->armed_ns);
+}
+
+static void on_entry(struct wl_timers *timers, struct wl_cpu_timers *cpu,
+		     struct wl_callback *callback, const struct wl_event *event)
+{
+	struct armed_timer *timer = wl_map_remove(&timers->armed, event->timer.id);
+	uint64_t read_ns = reading_time(timers, cpu, event);
+
+	*callback = (struct wl_callback){
+		.function = wl_function_at(timers->functions, event->timer.function),
+		.expiry_ns = timer ? expiry_time(timer, event->timer.now_ns, read_ns) : WL_UNKNOWN,
+		.armed_by = timer ? timer->armed_by : WL_NO_TID,
+		.tid = event->tid,
+		.active = true,
+	};
+	free(timer);
+}
+
+static bool is_hard(const struct wl_event *event)
+{
+	return !(event->flags & WL_HAS_FLAGS) || event->flags & WL_IN_HARDIRQ;
+}
+
+int wl_timers_feed(struct wl_timers *timers, struct wl_cpu_timers *cpu,
+		   const struct wl_event *event)
+{
+	struct wl_callback *callback = is_hard(event) ? &cpu->hard : &cpu->soft;
+
+	if (event->kind == WL_TIMER_START)
+		return on_start(timers, event);
+	if (event->kind == WL_TIMER_ENTRY) {
+		on_entry(timers, cpu, callback, event);
+	} else {
+		callback->active = false;
+		cpu->last_exit_ns = event->ts_ns;
+	}
+	return 0;
+}
+
+void wl_timers_clear(struct wl_timers *timers)
+{
+	wl_map_for_each(slot, &timers->armed)
+		free(slot->value);
+	wl_map_free(&timers->armed);
+}
+
+const struct wl_callback *wl_enclosing_callback(const struct wl_cpu_timers *cpu,
+						const struct wl_event *event)
+{
+	const struct wl_callback *callback = is_hard(event) ? &cpu->hard : &cpu->soft;
+
+	return callback->active && callback->tid == event->tid ? callback : NULL;
+}
+
+bool wl_is_own_timer(const struct wl_callback *callback, int woken_tid)
+{
+	/* Without symbols, a timer that the task armed itself is taken for its own. */
+	if (!callback->function || callback->function->unnamed)
+		return callback->armed_by == woken_tid;
+	return callback->function->roles & WL_ROLE_OWN_TIMER;
+}

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Follows high-resolution timers, to tell when the task that one wakes was due. */
+#ifndef WL_STATE_TIMERS_H
+#define WL_STATE_TIMERS_H
+
+#include "kernel/functions.h"
+
+/* A timer callback under way. */
+struct wl_callback {
+	const struct wl_function *function; /* NULL if the trace does not give it */
+	uint64_t expiry_ns;		    /* on the trace's clock, or WL_UNKNOWN */
+	int armed_by;
+	int tid; /* the task that it interrupted, or the thread that runs it */
+	bool active;
+};
+
+struct wl_cpu_timers {
+	struct wl_callback hard, soft;
+	/* The kernel reads the clock once for a batch of timers. */
+	uint64_t batch_ts_ns, batch_now_ns, last_exit_ns;
+};
+
+struct wl_timers {
+	struct wl_functions *functions;
+	bool monotonic_trace;
+	struct wl_map armed;
+};
+
+/* Takes WL_TIMER_* events. Returns 0 or -ENOMEM. */
+int wl_timers_feed(struct wl_timers *timers, struct wl_cpu_timers *cpu,
+		   const struct wl_event *event);
+/* Forgets every armed timer. The struct can be used again. */
+void wl_timers_clear(struct wl_timers *timers);
+
+/* The callback that @event happens in, or NULL. */
+const struct wl_callback *wl_enclosing_callback(const struct wl_cpu_timers *cpu,
+						const struct wl_event *event);
+/* Whether @callback is the sleep, timerfd or POSIX timer of the task that it wakes. */
+bool wl_is_own_timer(const struct wl_callback *callback, int woken_tid);
+
+#endif

@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#include "summary/latency.h"
+
+#include <errno.h>
+
+#include "state/tracker.h"
+
+struct measurement {
+	struct wl_tracker tracker;
+	bool blocked;
+};
+
+static struct wl_task_latency *row_of(struct wl_tracker *tracker, struct wl_task *task)
+{
+	if (!task->data)
+		task->data = wl_arena_zalloc(&tracker->arena, sizeof(struct wl_task_latency));
+	return task->data;
+}
+
+/* Every task is measured: one that is renamed later may turn out to be selected. */
+static int on_wait(struct wl_task *task, const struct wl_wait *wait, void *context)
+{
+	struct measurement *measurement = context;
+	struct wl_task_latency *row = row_of(&measurement->tracker, task);
+	uint64_t start_ns = wl_wait_start_ns(wait, measurement->blocked);
+	uint64_t wait_ns = wait->end_ns - wait->runnable_ns, delay_ns = wait->end_ns - start_ns;
+
+	if (!row)
+		return -ENOMEM;
+	row->total_wait_ns += wait_ns;
+	row->max_wait_ns = WL_MAX(row->max_wait_ns, wait_ns);
+	if (wl_wait_is_block(wait))
+		row->max_block_ns = WL_MAX(row->max_block_ns, wait->end_ns - wait->out_ns);
+	if (delay_ns > row->max_delay_ns || !row->delays.count) {
+		row->max_delay_ns = delay_ns;
+		row->max_start_ns = start_ns;
+		row->max_end_ns = wait->end_ns;
+		row->max_cpu = wait->cpu;
+	}
+	return wl_histogram_add(&row->delays, delay_ns);
+}
+
+static int compare_rows(const void *left, const void *right)
+{
+	const struct wl_task_latency *a = left, *b = right;
+
+	if (a->max_delay_ns != b->max_delay_ns)
+		return WL_ORDER(b->max_delay_ns, a->max_delay_ns);
+	if (a->task.tid != b->task.tid)
+		return WL_ORDER(a->task.tid, b->task.tid);
+	return WL_ORDER(a->max_start_ns, b->max_start_ns);
+}
+
+/* Moves the task's figures to @latency, or frees them. */
+static int collect(const struct measurement *measurement, const struct wl_task *task,
+		   struct wl_latency *latency)
+{
+	uint64_t open_ns = wl_open_delay_ns(&measurement->tracker, task, measurement->blocked);
+	struct wl_task_latency *measured = task->data, *row = NULL;
+	bool wanted = task->selected && (measured || open_ns);
+
+	if (wanted)
+		row = wl_vec_add(&latency->tasks);
+	if (!row) {
+		if (measured)
+			wl_histogram_free(&measured->delays);
+		return wanted ? -ENOMEM : 0;
+	}
+	if (measured)
+		*row = *measured;
+	row->task = task->id;
+	row->open_delay_ns = open_ns;
+	return 0;
+}
+
+int wl_latency_measure(struct wl_trace *trace, struct wl_selection *selection, bool blocked,
+		       struct wl_latency *latency, struct wl_error *error)
+{
+	struct measurement measurement = { .blocked = blocked };
+	struct wl_tracker *tracker = &measurement.tracker;
+	int ret = wl_tracker_init(tracker, trace, selection);
+
+	*latency = (struct wl_latency){ 0 };
+	tracker->on_wait = on_wait;
+	tracker->context = &measurement;
+	ret = ret ? wl_fail_memory(error) : wl_tracker_run(tracker, error);
+	wl_vec_for_each(task, &tracker->tasks)
+		if (collect(&measurement, *task, latency))
+			ret = wl_fail_memory(error);
+	wl_vec_sort(&latency->tasks, compare_rows);
+	wl_tracker_free(tracker);
+	return ret;
+}
+
+void wl_latency_free(struct wl_latency *latency)
+{
+	wl_vec_for_each(row, &latency->tasks)
+		wl_histogram_free(&row->delays);
+	wl_vec_free(&latency->tasks);
+}
