@@ -13,6 +13,7 @@
 /* The kernel's enum trace_flag_type. */
 enum {
 	FLAG_IRQS_OFF = 0x01,
+	FLAG_NEED_RESCHED_LAZY = 0x02,
 	FLAG_NEED_RESCHED = 0x04,
 	FLAG_HARDIRQ = 0x08,
 	FLAG_SOFTIRQ = 0x10,
@@ -159,6 +160,7 @@ static uint8_t model_flags(unsigned int flags)
 {
 	return WL_HAS_FLAGS | (flags & FLAG_IRQS_OFF ? WL_IN_IRQS_OFF : 0) |
 	       (flags & FLAG_NEED_RESCHED ? WL_NEED_RESCHED : 0) |
+	       (flags & FLAG_NEED_RESCHED_LAZY ? WL_NEED_RESCHED_LAZY : 0) |
 	       (flags & FLAG_HARDIRQ ? WL_IN_HARDIRQ : 0) |
 	       (flags & FLAG_SOFTIRQ ? WL_IN_SOFTIRQ : 0) | (flags & FLAG_NMI ? WL_IN_NMI : 0);
 }

@@ -235,12 +235,32 @@ static void fill_timer(const struct wl_record *record, struct wl_event *event)
 	event->timer.id = number(record, 0);
 	event->timer.function = number(record, 1);
 	event->timer.expires_ns = event->kind == WL_TIMER_START ? number(record, 2) : 0;
+	event->timer.softexpires_ns = number_or(record, 3, event->timer.expires_ns);
 	event->timer.now_ns = event->kind == WL_TIMER_ENTRY ? number(record, 2) : 0;
 }
 
 static void fill_idle(const struct wl_record *record, struct wl_event *event)
 {
 	event->idle.entering = (uint32_t)number(record, 0) != UINT32_MAX;
+	event->idle.state = (int)number(record, 0);
+}
+
+static void fill_futex(const struct wl_record *record, struct wl_event *event)
+{
+	event->futex.op = record->type->slots[0] ? (int)(number(record, 0) & 0x7f) : -1;
+	event->futex.has_timeout = number(record, 1);
+}
+
+static void fill_blocked_reason(const struct wl_record *record, struct wl_event *event)
+{
+	event->blocked_reason.tid = int_or(record, 0, 0);
+	event->blocked_reason.caller = number(record, 1);
+	event->blocked_reason.iowait = number(record, 2);
+}
+
+static void fill_fault(const struct wl_record *record, struct wl_event *event)
+{
+	event->page_fault.address = number(record, 0);
 }
 
 /* The event holds an offset from _stext. */
@@ -294,7 +314,8 @@ static const struct wl_rule rules[] = {
 	{ "timer:hrtimer_start",
 	  WL_TIMER_START,
 	  fill_timer,
-	  { "hrtimer", "?function", "expires" } },
+	  { "hrtimer", "?function", "expires", "?softexpires" } },
+	{ "timer:hrtimer_cancel", WL_TIMER_CANCEL, fill_timer, { "hrtimer" } },
 	{ "timer:hrtimer_expire_entry",
 	  WL_TIMER_ENTRY,
 	  fill_timer,
@@ -307,9 +328,15 @@ static const struct wl_rule rules[] = {
 	{ "power:cpu_idle", WL_IDLE, fill_idle, { "state" } },
 	{ "preemptirq:irq_disable", WL_IRQS_OFF, fill_irqs, { "caller_offs" } },
 	{ "preemptirq:irq_enable", WL_IRQS_ON, fill_irqs, { "caller_offs" } },
-	{ "syscalls:sys_enter_futex", WL_FUTEX_ENTRY, NULL, { NULL } },
-	{ "syscalls:sys_enter_futex_time32", WL_FUTEX_ENTRY, NULL, { NULL } },
-	{ "syscalls:sys_enter_futex_wait*", WL_FUTEX_ENTRY, NULL, { NULL } },
+	{ "sched:sched_blocked_reason",
+	  WL_BLOCKED_REASON,
+	  fill_blocked_reason,
+	  { "pid", "?caller", "?io_wait" } },
+	{ "exceptions:page_fault_user", WL_PAGE_FAULT, fill_fault, { "?address" } },
+	{ "syscalls:sys_enter_sched_yield", WL_YIELD, NULL, { NULL } },
+	{ "syscalls:sys_enter_futex", WL_FUTEX_ENTRY, fill_futex, { "?op", "?utime" } },
+	{ "syscalls:sys_enter_futex_time32", WL_FUTEX_ENTRY, fill_futex, { "?op", "?utime" } },
+	{ "syscalls:sys_enter_futex_wait*", WL_FUTEX_ENTRY, fill_futex, { "?op", "?utime" } },
 	{ "syscalls:sys_exit_futex", WL_FUTEX_EXIT, NULL, { NULL } },
 	{ "syscalls:sys_exit_futex_time32", WL_FUTEX_EXIT, NULL, { NULL } },
 	{ "syscalls:sys_exit_futex_wait*", WL_FUTEX_EXIT, NULL, { NULL } },

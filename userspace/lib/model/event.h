@@ -23,17 +23,19 @@ enum wl_kind {
 	WL_WAKEUP,
 	WL_WAKEUP_NEW,
 	WL_MIGRATE,
-	WL_FORK,       /* sched_process_fork, task_newtask */
-	WL_RENAME,     /* task_rename; sched_process_exec, whose name is the file's last part */
-	WL_SET_PRIO,   /* sched_pi_setprio */
-	WL_SLEEP_STAT, /* sched_stat_sleep, sched_stat_blocked, sched_stat_iowait */
-	WL_IRQ_ENTRY,  /* irq_handler_entry, irq_vectors:*_entry, ipi:ipi_entry */
+	WL_FORK,	   /* sched_process_fork, task_newtask */
+	WL_RENAME,	   /* task_rename; sched_process_exec, whose name is the file's last part */
+	WL_SET_PRIO,	   /* sched_pi_setprio */
+	WL_SLEEP_STAT,	   /* sched_stat_sleep, sched_stat_blocked, sched_stat_iowait */
+	WL_BLOCKED_REASON, /* Android's sched_blocked_reason, in the waker, before the wake-up */
+	WL_IRQ_ENTRY,	   /* irq_handler_entry, irq_vectors:*_entry, ipi:ipi_entry */
 	WL_IRQ_EXIT,
 	WL_NMI, /* nmi:nmi_handler, at the handler's end */
 	WL_SOFTIRQ_ENTRY,
 	WL_SOFTIRQ_EXIT,
-	WL_TIMER_START, /* hrtimer_start */
-	WL_TIMER_ENTRY, /* hrtimer_expire_entry */
+	WL_TIMER_START,	 /* hrtimer_start */
+	WL_TIMER_CANCEL, /* hrtimer_cancel: also just before an expiry, and before a restart */
+	WL_TIMER_ENTRY,	 /* hrtimer_expire_entry */
 	WL_TIMER_EXIT,
 	WL_CALLBACK_ENTRY, /* timer_expire_entry, tasklet_entry */
 	WL_CALLBACK_EXIT,
@@ -42,8 +44,12 @@ enum wl_kind {
 	WL_IRQS_ON,
 	WL_FUTEX_ENTRY, /* syscalls:sys_enter_futex, sys_enter_futex_wait and their kin */
 	WL_FUTEX_EXIT,
+	WL_YIELD,      /* syscalls:sys_enter_sched_yield */
+	WL_PAGE_FAULT, /* exceptions:page_fault_user */
 	WL_KINDS
 };
+
+_Static_assert(WL_KINDS < 64, "a set of kinds is one word");
 
 #define WL_KIND(kind) (UINT64_C(1) << (kind))
 #define WL_ALL_KINDS (WL_KIND(WL_KINDS) - 1)
@@ -57,6 +63,8 @@ enum wl_flag {
 	WL_IN_HARDIRQ = 1 << 3,
 	WL_IN_SOFTIRQ = 1 << 4,
 	WL_IN_NMI = 1 << 5,
+	WL_NEED_RESCHED_LAZY =
+		1 << 6, /* due at the next tick or return to user mode: 'l' in text */
 };
 
 /* Kernel code addresses, innermost first. Text sources use wl_symbols_address() for names. */
@@ -145,11 +153,25 @@ struct wl_event {
 			uint64_t function;   /* 0 if not given */
 			uint64_t expires_ns; /* WL_TIMER_START: the hard expiry, on the timer's
 						clock */
-			uint64_t now_ns;     /* WL_TIMER_ENTRY, on the timer's clock */
-		} timer;		     /* WL_TIMER_*, WL_CALLBACK_* */
+			uint64_t softexpires_ns; /* what was asked for, without slack */
+			uint64_t now_ns;	 /* WL_TIMER_ENTRY, on the timer's clock */
+		} timer;			 /* WL_TIMER_*, WL_CALLBACK_* */
 		struct {
 			bool entering;
+			int state; /* the cpuidle driver's index when entering, else -1 */
 		} idle;
+		struct {
+			int op; /* FUTEX_WAIT and so on, without its flag bits; -1 if not known */
+			bool has_timeout;
+		} futex; /* WL_FUTEX_ENTRY */
+		struct {
+			int tid;
+			uint64_t caller; /* where @tid slept; 0 if not given */
+			bool iowait;
+		} blocked_reason;
+		struct {
+			uint64_t address;
+		} page_fault;
 		struct {
 			uint64_t ip; /* 0 if not known */
 		} irqs;

@@ -33,12 +33,13 @@ static bool parse_flags(struct span text, struct wl_columns *columns)
 	if (!is_one_of(*context, ".hHsZz") ||
 	    (context[1] != '.' && !wl_span_hex((struct span){ context + 1, context + 2 }, &depth)))
 		return false;
-	/* 'X': this architecture cannot tell whether interrupts are off. */
-	if (text.at[0] == 'X')
-		return true;
 	columns->preempt_count = depth;
 	columns->flags = WL_HAS_FLAGS | (is_one_of(text.at[0], "dD") ? WL_IN_IRQS_OFF : 0) |
 			 (is_one_of(text.at[1], "NnBb") ? WL_NEED_RESCHED : 0) |
+			 (text.at[0] == 'X' || is_one_of(text.at[1], "lLbB") ||
+					  (length > 5 && text.at[2] == 'L') ?
+				  WL_NEED_RESCHED_LAZY :
+				  0) |
 			 (is_one_of(*context, "hHZ") ? WL_IN_HARDIRQ : 0) |
 			 (is_one_of(*context, "sH") ? WL_IN_SOFTIRQ : 0) |
 			 (is_one_of(*context, "zZ") ? WL_IN_NMI : 0);

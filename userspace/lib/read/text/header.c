@@ -31,6 +31,12 @@ static void parse_comment(struct span line, struct wl_text_header *header)
 						 { "(M:desktop ", "voluntary" },
 						 { "(M:preempt ", "full" },
 						 { "(M:preempt_rt ", "rt" },
+						 { "(M:PREEMPT_RT", "rt" },
+						 { "(M:PREEMPT_{RT", "rt" },
+						 { "(M:PREEMPT(lazy)", "lazy" },
+						 { "(M:PREEMPT(full)", "full" },
+						 { "(M:PREEMPT(voluntary)", "voluntary" },
+						 { "(M:PREEMPT(none)", "none" },
 						 { NULL } };
 	static const char *const clocks[][2] = { { "# clockid: monotonic (", "mono" },
 						 { "# clockid: monotonic_raw (", "mono_raw" },

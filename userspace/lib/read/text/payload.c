@@ -120,8 +120,15 @@ static bool decode_timer(struct wl_text_record *record)
 		wl_text_field_rename(fields, "function", "func");
 	event->timer.function = wl_text_symbol(
 		record, without_offset(wl_text_field(fields, is_tasklet ? "func" : "function")));
-	if (event->kind == WL_TIMER_START)
-		return wl_span_decimal(wl_text_field(fields, "expires"), &event->timer.expires_ns);
+	if (event->kind == WL_TIMER_START) {
+		bool whole =
+			wl_span_decimal(wl_text_field(fields, "expires"), &event->timer.expires_ns);
+
+		if (!wl_span_decimal(wl_text_field(fields, "softexpires"),
+				     &event->timer.softexpires_ns))
+			event->timer.softexpires_ns = event->timer.expires_ns;
+		return whole;
+	}
 	if (event->kind == WL_TIMER_ENTRY)
 		return wl_span_decimal(wl_text_field(fields, "now"), &event->timer.now_ns);
 	return true;
@@ -135,6 +142,7 @@ static bool decode_idle(struct wl_text_record *record)
 	if (!span_is(text, "-1") && !wl_span_decimal(text, &state))
 		return false;
 	record->event.idle.entering = (uint32_t)state != IDLE_EXIT;
+	record->event.idle.state = (int)state;
 	return wl_text_field(&record->fields, "cpu_id").at;
 }
 
@@ -145,7 +153,8 @@ bool wl_text_decode(struct wl_text_record *record)
 
 	switch (event->kind) {
 	case WL_OTHER:
-	case WL_FUTEX_ENTRY:
+	case WL_YIELD:
+	case WL_PAGE_FAULT:
 	case WL_FUTEX_EXIT:
 		return true;
 	case WL_STACK:
@@ -169,11 +178,27 @@ bool wl_text_decode(struct wl_text_record *record)
 		event->nmi.handler = wl_text_symbol(record, wl_text_field(fields, "handler"));
 		return wl_span_decimal(wl_text_field(fields, "delta_ns"), &event->nmi.duration_ns);
 	case WL_TIMER_START:
+	case WL_TIMER_CANCEL:
 	case WL_TIMER_ENTRY:
 	case WL_TIMER_EXIT:
 	case WL_CALLBACK_ENTRY:
 	case WL_CALLBACK_EXIT:
 		return decode_timer(record);
+	case WL_FUTEX_ENTRY: {
+		uint64_t number;
+
+		event->futex.op = wl_span_hex(wl_text_field(fields, "op"), &number) ?
+					  (int)(number & 0x7f) :
+					  -1;
+		event->futex.has_timeout =
+			wl_span_hex(wl_text_field(fields, "utime"), &number) && number;
+		return true;
+	}
+	case WL_BLOCKED_REASON:
+		event->blocked_reason.caller =
+			wl_text_symbol(record, wl_text_field(fields, "caller"));
+		event->blocked_reason.iowait = span_is(wl_text_field(fields, "iowait"), "1");
+		return wl_span_int(wl_text_field(fields, "pid"), &event->blocked_reason.tid);
 	case WL_IDLE:
 		return decode_idle(record);
 	case WL_IRQS_OFF:
