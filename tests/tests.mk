@@ -27,7 +27,7 @@ $(PROGRAMS_DIR)/plant: $(wildcard tests/vm/plant/*.[ch])
 # Ahead of the tests, whose time limits leave no room for a kernel build.
 guest-kernels:
 	@for flavour in fast debug; do kernel-patches/build.sh $$flavour >/dev/null || exit; done
-	@for line in 6.1 6.12 6.12-rt; do tests/vm/stock-kernel $$line >/dev/null || exit; done
+	@for line in 6.1 6.12 6.12-rt newest newest-rt; do tests/vm/stock-kernel $$line >/dev/null || exit; done
 
 test:
 	@tests/deps test

@@ -35,8 +35,10 @@ build_modules() (
 )
 
 # The caller's compiler flags and make options are meant for whylate, not for a kernel.
+# $KERNEL_MAKE_IN is a command that runs make where the kernel's own compiler is.
 kernel_make() {
-	env -i PATH="$PATH" LC_ALL=C KBUILD_BUILD_USER=whylate KBUILD_BUILD_HOST=guest make "$@" 9>&-
+	${KERNEL_MAKE_IN:+"$KERNEL_MAKE_IN"} env -i PATH="$PATH" LC_ALL=C \
+		KBUILD_BUILD_USER=whylate KBUILD_BUILD_HOST=guest make "$@" 9>&-
 }
 
 # print_with_modules KERNEL SOURCE...
