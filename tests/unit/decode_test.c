@@ -13,7 +13,8 @@
 
 #define FIELD(declaration, offset, size) \
 	"\tfield:" declaration ";\toffset:" #offset ";\tsize:" #size ";\tsigned:0;\n"
-#define TASK_FIELDS FIELD("char comm[TASK_COMM_LEN]", 8, 16) FIELD("pid_t pid", 24, 4)
+#define TASK_FIELDS \
+	FIELD("char comm[TASK_COMM_LEN]", 8, 16) FIELD("pid_t pid", 24, 4) FIELD("int prio", 60, 4)
 
 static const struct wl_layout layout = { WL_HOST_BIG_ENDIAN, 8 };
 static struct wl_trace *trace;
@@ -200,9 +201,10 @@ static void task_events(void **state)
 	strcpy((char *)&record.bytes[8], "/usr/bin/player");
 	record.words[6] = 57;
 	record.words[7] = 3;
+	record.words[15] = 120;
 	decode("sched", "sched_migrate_task", TASK_FIELDS FIELD("int dest_cpu", 28, 4));
 	assert_true(event.kind == WL_MIGRATE && event.wakeup.target_cpu == 3);
-	assert_true(event.wakeup.task.tid == 57 && event.wakeup.task.prio == WL_NO_PRIO);
+	assert_true(event.wakeup.task.tid == 57 && event.wakeup.task.prio == 120);
 	decode("sched", "sched_pi_setprio", TASK_FIELDS FIELD("int newprio", 28, 4));
 	assert_true(event.kind == WL_SET_PRIO && event.task.prio == 3);
 	decode("sched", "sched_stat_iowait", TASK_FIELDS FIELD("u32 delay", 28, 4));

@@ -6,19 +6,10 @@
 
 #include "base/text.h"
 #include "decode/type.h"
+#include "kernel/flags.h"
 
 /* A distribution's kernel has about 2 MB of formats. */
 #define MAX_FORMAT_BYTES ((size_t)64 << 20)
-
-/* The kernel's enum trace_flag_type. */
-enum {
-	FLAG_IRQS_OFF = 0x01,
-	FLAG_NEED_RESCHED_LAZY = 0x02,
-	FLAG_NEED_RESCHED = 0x04,
-	FLAG_HARDIRQ = 0x08,
-	FLAG_SOFTIRQ = 0x10,
-	FLAG_NMI = 0x40,
-};
 
 struct wl_decoder *wl_decoder_new(struct wl_trace *trace, struct wl_layout layout)
 {
@@ -67,9 +58,9 @@ static int add_type(struct wl_decoder *decoder, unsigned int id, const char *nam
 		return -ENOMEM;
 	if (is_switch)
 		wl_task_states_parse(&decoder->states, type->text);
-	type->rule = wl_rule_for(name);
+	type->row = wl_event_row(name);
 	decoder->types[id] = type;
-	decoder->kinds[id] = type->rule ? type->rule->kind : WL_OTHER;
+	decoder->kinds[id] = type->row ? type->row->kind : WL_OTHER;
 	return 0;
 }
 
@@ -139,9 +130,9 @@ size_t wl_decoder_call_offset(struct wl_decoder *decoder, unsigned int id)
 {
 	struct wl_type *type = decoder->types[id];
 
-	if (!type || (!type->parsed && wl_type_parse(decoder, type)) || !type->rule)
+	if (!type || (!type->parsed && wl_type_parse(decoder, type)) || !type->row)
 		return 0;
-	return WL_KIND(type->rule->kind) & WL_CALL_KINDS ? type->slots[0]->offset : 0;
+	return WL_KIND(type->row->kind) & WL_CALL_KINDS ? type->steps[0].offset : 0;
 }
 
 uint64_t wl_record_call_ip(struct wl_decoder *decoder, const void *record, size_t size)
@@ -154,15 +145,6 @@ uint64_t wl_record_call_ip(struct wl_decoder *decoder, const void *record, size_
 	if (!offset || offset + decoder->layout.long_size > size)
 		return 0;
 	return wl_load((const uint8_t *)record + offset, decoder->layout.long_size, swap);
-}
-
-static uint8_t model_flags(unsigned int flags)
-{
-	return WL_HAS_FLAGS | (flags & FLAG_IRQS_OFF ? WL_IN_IRQS_OFF : 0) |
-	       (flags & FLAG_NEED_RESCHED ? WL_NEED_RESCHED : 0) |
-	       (flags & FLAG_NEED_RESCHED_LAZY ? WL_NEED_RESCHED_LAZY : 0) |
-	       (flags & FLAG_HARDIRQ ? WL_IN_HARDIRQ : 0) |
-	       (flags & FLAG_SOFTIRQ ? WL_IN_SOFTIRQ : 0) | (flags & FLAG_NMI ? WL_IN_NMI : 0);
 }
 
 int wl_decode(struct wl_decoder *decoder, const void *record, size_t size, struct wl_event *event)
@@ -180,18 +162,17 @@ int wl_decode(struct wl_decoder *decoder, const void *record, size_t size, struc
 	if (unlikely(size < type->min_size))
 		return -EBADMSG;
 	decoder->last = (struct wl_record){ decoder, type, bytes, size, swap };
-	event->kind = type->rule ? type->rule->kind : WL_OTHER;
+	event->kind = WL_OTHER;
 	event->name = type->name;
 	event->tid = (int)wl_load(bytes + 4, 4, swap);
 	event->tid = WL_MAX(event->tid, WL_NO_TID);
-	event->flags = type->has_flags ? model_flags(bytes[2]) : 0;
-	/* The high four bits count migrate_disable(). */
-	event->preempt_count = bytes[3] & 0xf;
+	event->flags = type->has_flags ? wl_model_flags[bytes[2]] : 0;
+	event->preempt_count = bytes[3] & WL_TRACE_PREEMPT_MASK;
 	event->comm = NULL;
 	event->stack = (struct wl_stack){ 0 };
 	event->user_stack = (struct wl_user_stack){ 0 };
 	event->raw = record;
-	if (type->rule && type->rule->fill)
-		type->rule->fill(&decoder->last, event);
+	if (type->row)
+		wl_fill(&decoder->last, event);
 	return 0;
 }

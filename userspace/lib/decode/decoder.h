@@ -57,8 +57,4 @@ int wl_decode(struct wl_decoder *decoder, const void *record, size_t size, struc
 /* Calls @emit for each field of the record that was decoded last, but the common ones. */
 void wl_decode_fields(struct wl_decoder *decoder, wl_field_fn emit, void *context);
 
-/* For sources whose events come decoded already. @name is "system:event". */
-enum wl_kind wl_kind_of(const char *name);
-const char *wl_softirq_name(uint64_t vector);
-
 #endif

@@ -169,38 +169,20 @@ static int parse_fields(struct wl_decoder *decoder, struct wl_type *type)
 	return ret;
 }
 
-/* Returns whether the type has every field that its rule needs. */
-static bool bind_rule(struct wl_type *type)
-{
-	for (size_t slot = 0; slot < WL_RULE_FIELDS && type->rule->fields[slot]; slot++) {
-		const char *name = type->rule->fields[slot];
-		bool optional = name[0] == '?';
-
-		for (size_t i = 0; i < type->field_count; i++)
-			if (!strcmp(type->fields[i].name, name + optional))
-				type->slots[slot] = &type->fields[i];
-		if (!type->slots[slot] && !optional)
-			return false;
-	}
-	return true;
-}
-
 int wl_type_parse(struct wl_decoder *decoder, struct wl_type *type)
 {
-	const char *event = strchr(type->name, ':') + 1, *suffix = strrchr(event, '_');
 	int ret;
 
 	type->field_count = 0;
 	type->min_size = WL_RECORD_MIN_BYTES;
-	type->label = wl_intern(&decoder->trace->strings, event, suffix ? suffix - event : 0);
-	ret = type->label ? parse_fields(decoder, type) : -ENOMEM;
+	ret = parse_fields(decoder, type);
 	if (ret)
 		return ret;
-	if (type->rule && !bind_rule(type)) {
+	if (type->row && !wl_type_bind(type, wl_layout_swaps(decoder->layout))) {
 		wl_note(&decoder->trace->warnings,
 			"the format of %s lacks fields that whylate needs, so it is not analysed",
 			type->name);
-		type->rule = NULL;
+		type->row = NULL;
 	}
 	type->parsed = true;
 	return 0;

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The inside of the decoder: event types, their fields, and the rules that give them meaning. */
+/* The inside of the decoder: event types, their fields, and how those fill an event. */
 #ifndef WL_DECODE_TYPE_H
 #define WL_DECODE_TYPE_H
 
 #include "decode/decoder.h"
-#include "model/limits.h"
+#include "kernel/events.h"
 
 enum wl_placement {
 	WL_PLACED_FIXED,
@@ -30,8 +30,6 @@ struct wl_type_field {
 	bool is_signed;
 };
 
-#define WL_RULE_FIELDS 7
-
 struct wl_record {
 	struct wl_decoder *decoder;
 	const struct wl_type *type;
@@ -40,18 +38,30 @@ struct wl_record {
 	bool swap;
 };
 
-struct wl_rule {
-	const char *name; /* a glob of "system:event" */
-	enum wl_kind kind;
-	void (*fill)(const struct wl_record *record, struct wl_event *event);
-	/* What @fill reads, by position. A name that starts with '?' may be absent. */
-	const char *fields[WL_RULE_FIELDS];
+enum wl_copy {
+	WL_COPY_END,
+	WL_COPY_INT,
+	WL_COPY_TID,
+	WL_COPY_CPU,
+	WL_COPY_WORD,
+	WL_COPY_COMM,
+	WL_COPY_STATE,
+	WL_COPY_ANY, /* slow, and right for every field */
+};
+
+/* How one field of a row is taken from the records of a type. */
+struct wl_step {
+	uint16_t copy; /* enum wl_copy */
+	uint16_t member;
+	uint32_t offset;
+	const struct wl_type_field *from; /* NULL if the type lacks it */
+	const struct wl_row_field *to;
 };
 
 struct wl_type {
 	const char *name;
 	const char *text; /* the format's field lines */
-	const struct wl_rule *rule;
+	const struct wl_event_row *row;
 
 	/* The rest is filled by wl_type_parse(). */
 	bool parsed;
@@ -59,8 +69,8 @@ struct wl_type {
 	size_t field_count;
 	size_t min_size;
 	bool has_flags;
-	const char *label; /* "local_timer" for irq_vectors:local_timer_entry */
-	const struct wl_type_field *slots[WL_RULE_FIELDS]; /* those of @rule */
+	size_t copied_size; /* a shorter record takes WL_COPY_ANY for each step */
+	struct wl_step steps[WL_ROW_FIELDS + 1];
 };
 
 /* How the traced kernel spells sched_switch's prev_state: a letter for each bit, or 0. */
@@ -80,14 +90,18 @@ struct wl_decoder {
 	uint64_t stack[WL_MAX_STACK_DEPTH];
 	struct wl_user_frame user_frames[WL_MAX_STACK_DEPTH];
 	char user_text[4096];
-	char text[4096]; /* for a name or a field that has to be put together */
+	char rooms[WL_ROW_FIELDS][WL_STRING_SIZE];
+	char text[4096]; /* for a field that has to be put together */
 	uint8_t kinds[WL_EVENT_IDS];
 	struct wl_type *types[WL_EVENT_IDS];
 };
 
 /* Returns 0 or -ENOMEM. A format that makes no sense gives a type without fields. */
 int wl_type_parse(struct wl_decoder *decoder, struct wl_type *type);
-const struct wl_rule *wl_rule_for(const char *name);
+/* Sets the steps. Returns whether the type has every field that its row needs. */
+bool wl_type_bind(struct wl_type *type, bool swap);
+/* For a record whose type has a row. */
+void wl_fill(const struct wl_record *record, struct wl_event *event);
 
 void wl_task_states_parse(struct wl_task_states *states, const char *print_format);
 char wl_task_state(const struct wl_task_states *states, uint64_t bits, bool *preempted);

@@ -34,7 +34,8 @@ enum wl_kind {
 	WL_SOFTIRQ_ENTRY,
 	WL_SOFTIRQ_EXIT,
 	WL_TIMER_START,	 /* hrtimer_start */
-	WL_TIMER_CANCEL, /* hrtimer_cancel: also just before an expiry, and before a restart */
+	WL_TIMER_PAST,	 /* 7.3: the timer just started had expired; it will not fire */
+	WL_TIMER_CANCEL, /* hrtimer_cancel: also just before an expiry */
 	WL_TIMER_ENTRY,	 /* hrtimer_expire_entry */
 	WL_TIMER_EXIT,
 	WL_CALLBACK_ENTRY, /* timer_expire_entry, tasklet_entry */
@@ -46,6 +47,8 @@ enum wl_kind {
 	WL_FUTEX_EXIT,
 	WL_YIELD,      /* syscalls:sys_enter_sched_yield */
 	WL_PAGE_FAULT, /* exceptions:page_fault_user */
+	WL_TIMERLAT,   /* the reader tells these two again as timers, switches and interrupts */
+	WL_NOISE,
 	WL_KINDS
 };
 
@@ -65,6 +68,13 @@ enum wl_flag {
 	WL_IN_NMI = 1 << 5,
 	WL_NEED_RESCHED_LAZY =
 		1 << 6, /* due at the next tick or return to user mode: 'l' in text */
+};
+
+enum wl_noise {
+	WL_NOISE_NMI = 'n',
+	WL_NOISE_IRQ = 'i',
+	WL_NOISE_SOFTIRQ = 's',
+	WL_NOISE_THREAD = 't',
 };
 
 /* Kernel code addresses, innermost first. Text sources use wl_symbols_address() for names. */
@@ -172,6 +182,18 @@ struct wl_event {
 		struct {
 			uint64_t address;
 		} page_fault;
+		struct {
+			int context; /* 0: the interrupt; 1: the thread; 2: its return from user
+					mode */
+			uint64_t latency_ns;
+		} timerlat;
+		struct {
+			enum wl_noise from;
+			const char *name;
+			int number;	   /* the vector, or the thread's id */
+			uint64_t start_ns; /* on the tracer's own clock */
+			uint64_t duration_ns;
+		} noise;
 		struct {
 			uint64_t ip; /* 0 if not known */
 		} irqs;

@@ -81,7 +81,7 @@ static bool parse_system_call(struct wl_text_record *record, struct wl_text_type
 	snprintf(name, sizeof(name), "sys_%s_%.*s", entering ? "enter" : "exit",
 		 (int)span_length(call), call.at);
 	record->body = text;
-	return set_type(record, types, span_of(name));
+	return set_type(record, types, span_of(name)) && wl_text_decode(record);
 }
 
 /* The function of a closing brace, where a comment gives it: "name" or "name = 0x0". */
@@ -210,6 +210,8 @@ static bool parse_event(struct wl_text_record *record, struct wl_text_types *typ
 		return set_type(record, types, span_of("kernel_stack")) && wl_text_decode(record);
 	if (span_starts(text, "<user stack trace"))
 		return set_type(record, types, span_of("user_stack"));
+	if (span_starts(text, "#") && span_find(text, " timer_latency "))
+		return set_type(record, types, span_of("timerlat")) && wl_text_decode(record);
 	tracer_event = wl_text_split_tracer(record, text);
 	if (tracer_event) {
 		record->origin = wl_origin_tracer;

@@ -135,13 +135,6 @@ struct span wl_text_field(const struct wl_text_fields *fields, const char *name)
 	return (struct span){ 0 };
 }
 
-void wl_text_field_rename(struct wl_text_fields *fields, const char *printed, const char *name)
-{
-	for (size_t i = 0; i < fields->count; i++)
-		if (span_is(fields->items[i].name, printed))
-			fields->items[i].name = span_of(name);
-}
-
 /* %p and %lx print no "0x", so digits alone do not show the base. */
 static bool is_hex_field(const struct wl_text_field *field)
 {

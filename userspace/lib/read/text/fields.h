@@ -25,8 +25,6 @@ void wl_text_fields_split_arguments(struct wl_text_fields *fields, struct span b
 
 /* Both pointers are NULL where there is no such field. */
 struct span wl_text_field(const struct wl_text_fields *fields, const char *name);
-/* Gives a field that is printed as @printed the @name that the kernel stores it under. */
-void wl_text_field_rename(struct wl_text_fields *fields, const char *printed, const char *name);
 
 /* Emits @field as a number wherever the kernel stores one. */
 void wl_text_field_emit(const struct wl_text_field *field, wl_field_fn emit, void *context);

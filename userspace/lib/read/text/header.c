@@ -27,16 +27,20 @@ static const char *translated(struct span line, const char *const (*table)[2])
 
 static void parse_comment(struct span line, struct wl_text_header *header)
 {
+	/* Before 6.15, and then as preempt_model_str() has it. */
 	static const char *const models[][2] = { { "(M:server ", "none" },
 						 { "(M:desktop ", "voluntary" },
 						 { "(M:preempt ", "full" },
 						 { "(M:preempt_rt ", "rt" },
-						 { "(M:PREEMPT_RT", "rt" },
-						 { "(M:PREEMPT_{RT", "rt" },
-						 { "(M:PREEMPT(lazy)", "lazy" },
-						 { "(M:PREEMPT(full)", "full" },
-						 { "(M:PREEMPT(voluntary)", "voluntary" },
+						 { "(M:NONE ", "none" },
+						 { "(M:VOLUNTARY ", "voluntary" },
+						 { "(M:PREEMPT ", "full" },
+						 { "(M:PREEMPTLAZY ", "lazy" },
+						 { "(M:PREEMPT_", "rt" },
 						 { "(M:PREEMPT(none)", "none" },
+						 { "(M:PREEMPT(voluntary)", "voluntary" },
+						 { "(M:PREEMPT(full)", "full" },
+						 { "(M:PREEMPT(lazy)", "lazy" },
 						 { NULL } };
 	static const char *const clocks[][2] = { { "# clockid: monotonic (", "mono" },
 						 { "# clockid: monotonic_raw (", "mono_raw" },

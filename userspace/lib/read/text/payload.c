@@ -1,11 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* From an event's fields to the model's event, and to typed fields. */
 #include "base/text.h"
-#include "decode/decoder.h"
+#include "kernel/flags.h"
 #include "read/text/record.h"
-
-/* PWR_EVENT_EXIT */
-#define IDLE_EXIT UINT32_MAX
 
 uint64_t wl_text_symbol(struct wl_text_record *record, struct span name)
 {
@@ -20,7 +17,7 @@ uint64_t wl_text_symbol(struct wl_text_record *record, struct span name)
 
 static bool is_system_call(const struct wl_text_record *record)
 {
-	return wl_starts_with(record->event.name, "syscalls:");
+	return record->type->is_system_call;
 }
 
 /* "perf_event_nmi_handler() delta_ns: 1200 handled: 1" */
@@ -35,6 +32,64 @@ static bool split_nmi(struct wl_text_record *record)
 	if (take(&body, " handled: "))
 		wl_text_fields_add(&record->fields, "handled", body);
 	return true;
+}
+
+/* "#12 context irq timer_latency 932 ns" */
+static bool split_timerlat(struct wl_text_record *record)
+{
+	struct span body = record->body, number, context, latency;
+
+	if (!take(&body, "#") || !take_until(&body, " context ", &number) ||
+	    !take_until(&body, " timer_latency ", &context) || !take_until(&body, " ns", &latency))
+		return false;
+	context = trimmed(context);
+	wl_text_fields_add(&record->fields, "seqnum", trimmed(number));
+	wl_text_fields_add(&record->fields, "context",
+			   span_of(span_is(context, "irq")    ? "0" :
+				   span_is(context, "thread") ? "1" :
+								"2"));
+	wl_text_fields_add(&record->fields, "timer_latency", trimmed(latency));
+	return true;
+}
+
+/* "local_timer:236 start 1.000002000 duration 5000 ns". An NMI has no name and no number. */
+static bool split_noise(struct wl_text_record *record)
+{
+	const struct wl_row_field *named = &record->type->row->fields[2];
+	struct span body = record->body, duration, start, number;
+
+	if (!drop(&body, " ns"))
+		return false;
+	duration = drop_while(&body, is_digit);
+	if (!drop(&body, " duration "))
+		return false;
+	start = drop_while(&body, is_not_space);
+	if (!drop(&body, "start "))
+		return false;
+	drop_spaces(&body);
+	number = drop_while(&body, is_digit);
+	if (named->name && drop(&body, ":")) {
+		wl_text_fields_add(&record->fields, named[0].name, body);
+		wl_text_fields_add(&record->fields, named[1].name, number);
+	}
+	wl_text_fields_add(&record->fields, "start", start);
+	wl_text_fields_add(&record->fields, "duration", duration);
+	return true;
+}
+
+/* The events that are not printed as "name=value". */
+static bool split_prose(struct wl_text_record *record)
+{
+	switch (record->event.kind) {
+	case WL_NMI:
+		return split_nmi(record);
+	case WL_TIMERLAT:
+		return split_timerlat(record);
+	case WL_NOISE:
+		return split_noise(record);
+	default:
+		return wl_text_split_short(record);
+	}
 }
 
 static void split(struct wl_text_record *record)
@@ -54,46 +109,8 @@ static void split(struct wl_text_record *record)
 	else if (wl_starts_with(record->event.name, "ipi:ipi_e") && take(&body, "(") &&
 		 drop(&body, ")"))
 		wl_text_fields_add(fields, "reason", body);
-	else if (!(record->event.kind == WL_NMI && split_nmi(record)) &&
-		 !wl_text_split_short(record))
+	else if (!split_prose(record))
 		wl_text_fields_split(fields, record->body);
-}
-
-static void set_irq_name(struct wl_text_record *record, struct span name)
-{
-	if (!name.at)
-		return;
-	wl_copy_text(record->irq_name, sizeof(record->irq_name), name.at, span_length(name));
-	record->event.irq.name = record->irq_name;
-}
-
-static bool decode_irq(struct wl_text_record *record)
-{
-	const struct wl_text_fields *fields = &record->fields;
-	struct wl_event *event = &record->event;
-
-	if (record->type->vector) {
-		event->irq.name = record->type->vector;
-		return wl_span_int(wl_text_field(fields, "vector"), &event->irq.number);
-	}
-	if (wl_starts_with(event->name, "ipi:")) {
-		set_irq_name(record, wl_text_field(fields, "reason"));
-		event->irq.number = -1;
-		return event->irq.name;
-	}
-	set_irq_name(record, wl_text_field(fields, "name"));
-	return wl_span_int(wl_text_field(fields, "irq"), &event->irq.number);
-}
-
-static bool decode_softirq(struct wl_text_record *record)
-{
-	struct wl_event *event = &record->event;
-
-	if (!wl_span_int(wl_text_field(&record->fields, "vec"), &event->irq.number))
-		return false;
-	event->irq.name = wl_softirq_name(event->irq.number);
-	set_irq_name(record, wl_text_field(&record->fields, "action"));
-	return true;
 }
 
 /* trace-cmd prints a timer's function as "hrtimer_wakeup/0x0". */
@@ -104,110 +121,119 @@ static struct span without_offset(struct span function)
 	return (struct span){ function.at, slash ? slash : function.end };
 }
 
-static bool decode_timer(struct wl_text_record *record)
+/* Old kernels print "x" and "D|N". trace-cmd uses their letters for all, and so "W" for "I". */
+static char state_of_letters(struct span text)
 {
-	struct wl_text_fields *fields = &record->fields;
-	struct wl_event *event = &record->event;
-	struct span id = fields->count ? fields->items[0].value : (struct span){ 0 };
-	bool is_tasklet = wl_starts_with(event->name, "irq:");
+	if (*text.at == 'x')
+		return 'X';
+	if (span_is(text, "W") || span_is(text, "D|N"))
+		return 'I';
+	return (char)(*text.at && strchr("R" WL_STATE_LETTERS, *text.at) ? *text.at : '?');
+}
 
-	if (span_empty(id))
+/* The arguments of a system call are in hexadecimal, with or without "0x". */
+static bool read_number(const struct wl_text_record *record, struct span text, uint64_t *number)
+{
+	bool negative = take(&text, "-");
+	bool is_hex = span_starts(text, "0x") || is_system_call(record);
+
+	if (!(is_hex ? wl_span_hex(text, number) : wl_span_decimal(text, number)))
 		return false;
-	/* A static timer's address may be printed as its symbol, and any as "(____ptrval____)". */
-	if (!wl_span_hex(id, &event->timer.id))
-		event->timer.id = wl_hash_bytes(id.at, span_length(id));
-	if (is_tasklet)
-		wl_text_field_rename(fields, "function", "func");
-	event->timer.function = wl_text_symbol(
-		record, without_offset(wl_text_field(fields, is_tasklet ? "func" : "function")));
-	if (event->kind == WL_TIMER_START) {
-		bool whole =
-			wl_span_decimal(wl_text_field(fields, "expires"), &event->timer.expires_ns);
-
-		if (!wl_span_decimal(wl_text_field(fields, "softexpires"),
-				     &event->timer.softexpires_ns))
-			event->timer.softexpires_ns = event->timer.expires_ns;
-		return whole;
-	}
-	if (event->kind == WL_TIMER_ENTRY)
-		return wl_span_decimal(wl_text_field(fields, "now"), &event->timer.now_ns);
+	if (negative)
+		*number = -*number;
 	return true;
 }
 
-static bool decode_idle(struct wl_text_record *record)
+static bool is_in_range(enum wl_value value, uint64_t number)
 {
-	struct span text = wl_text_field(&record->fields, "state");
-	uint64_t state = IDLE_EXIT;
+	switch (value) {
+	case WL_VALUE_TID:
+		return number <= INT32_MAX;
+	case WL_VALUE_CPU:
+		return number < WL_MAX_CPUS;
+	case WL_VALUE_PRIO:
+		return (int64_t)number == (int)number;
+	default:
+		return true;
+	}
+}
 
-	if (!span_is(text, "-1") && !wl_span_decimal(text, &state))
+/* Returns whether @text makes sense as a value of @field. */
+static bool store(struct wl_text_record *record, const struct wl_row_field *field, struct span text)
+{
+	struct wl_event *event = &record->event;
+	uint64_t number = 0;
+
+	if (wl_value_is_text(field->value)) {
+		wl_store_text(event, field, text.at, span_length(text),
+			      record->rooms[field - record->type->row->fields]);
+		return true;
+	}
+	if (span_empty(text))
 		return false;
-	record->event.idle.entering = (uint32_t)state != IDLE_EXIT;
-	record->event.idle.state = (int)state;
-	return wl_text_field(&record->fields, "cpu_id").at;
+	switch (field->value) {
+	case WL_VALUE_UNUSED:
+		break;
+	case WL_VALUE_TIME:
+		if (span_find(text, ".") ? !wl_span_time(text, NS_PER_S, &number) :
+					   !read_number(record, text, &number))
+			return false;
+		break;
+	case WL_VALUE_POINTER:
+		/* A static object may be printed as its symbol, and any as "(____ptrval____)". */
+		if (!wl_span_hex(text, &number))
+			number = wl_hash_bytes(text.at, span_length(text));
+		break;
+	case WL_VALUE_FUNCTION_OFFSET:
+		/* The bare offset, as `trace-cmd report -R` prints it, names nothing. */
+		if (read_number(record, text, &number))
+			return true;
+		/* fall through */
+	case WL_VALUE_FUNCTION:
+		number = wl_text_symbol(record, without_offset(text));
+		break;
+	case WL_VALUE_PREV_STATE:
+		if (read_number(record, text, &number))
+			break;
+		event->sched_switch.prev_state = state_of_letters(text);
+		event->sched_switch.preempted = span_is(text, "R+");
+		return true;
+	default:
+		if (!read_number(record, text, &number) || !is_in_range(field->value, number))
+			return false;
+	}
+	wl_store_number(event, field, number);
+	return true;
+}
+
+static bool fill(struct wl_text_record *record, const struct wl_event_row *row)
+{
+	wl_event_begin(&record->event, row);
+	wl_for_each_row_field(field, row) {
+		struct span text = wl_text_field(&record->fields, field->name);
+
+		if (!text.at && field->printed)
+			text = wl_text_field(&record->fields, field->printed);
+		if (text.at ? !store(record, field, text) : field->needed)
+			return false;
+		if (!text.at)
+			wl_store_absent(&record->event, field);
+	}
+	wl_event_finish(&record->event, row);
+	return true;
 }
 
 bool wl_text_decode(struct wl_text_record *record)
 {
-	const struct wl_text_fields *fields = &record->fields;
-	struct wl_event *event = &record->event;
+	const struct wl_event_row *row = record->type->row;
 
-	switch (event->kind) {
-	case WL_OTHER:
-	case WL_YIELD:
-	case WL_PAGE_FAULT:
-	case WL_FUTEX_EXIT:
-		return true;
-	case WL_STACK:
+	/* A stack stands on the lines that follow. */
+	if (record->event.kind == WL_STACK)
 		record->split = true;
+	if (!row || row->kind == WL_STACK || row->kind == WL_USER_STACK)
 		return true;
-	case WL_MARKER:
-		event->marker.text = record->body.at;
-		event->marker.length = span_length(record->body);
-		return true;
-	default:
-		split(record);
-	}
-	switch (event->kind) {
-	case WL_IRQ_ENTRY:
-	case WL_IRQ_EXIT:
-		return decode_irq(record);
-	case WL_SOFTIRQ_ENTRY:
-	case WL_SOFTIRQ_EXIT:
-		return decode_softirq(record);
-	case WL_NMI:
-		event->nmi.handler = wl_text_symbol(record, wl_text_field(fields, "handler"));
-		return wl_span_decimal(wl_text_field(fields, "delta_ns"), &event->nmi.duration_ns);
-	case WL_TIMER_START:
-	case WL_TIMER_CANCEL:
-	case WL_TIMER_ENTRY:
-	case WL_TIMER_EXIT:
-	case WL_CALLBACK_ENTRY:
-	case WL_CALLBACK_EXIT:
-		return decode_timer(record);
-	case WL_FUTEX_ENTRY: {
-		uint64_t number;
-
-		event->futex.op = wl_span_hex(wl_text_field(fields, "op"), &number) ?
-					  (int)(number & 0x7f) :
-					  -1;
-		event->futex.has_timeout =
-			wl_span_hex(wl_text_field(fields, "utime"), &number) && number;
-		return true;
-	}
-	case WL_BLOCKED_REASON:
-		event->blocked_reason.caller =
-			wl_text_symbol(record, wl_text_field(fields, "caller"));
-		event->blocked_reason.iowait = span_is(wl_text_field(fields, "iowait"), "1");
-		return wl_span_int(wl_text_field(fields, "pid"), &event->blocked_reason.tid);
-	case WL_IDLE:
-		return decode_idle(record);
-	case WL_IRQS_OFF:
-	case WL_IRQS_ON:
-		event->irqs.ip = wl_text_symbol(record, wl_text_field(fields, "caller"));
-		return true;
-	default:
-		return wl_text_decode_tasks(record);
-	}
+	split(record);
+	return fill(record, row);
 }
 
 /* Where the kernel prints a number as a word, or in hexadecimal without saying so. */
@@ -217,7 +243,7 @@ static bool stored_number(const struct wl_text_record *record, const struct wl_t
 	const struct wl_event *event = &record->event;
 
 	if (event->kind == WL_SWITCH && span_is(field->name, "prev_state")) {
-		*number = wl_text_state_bits(event);
+		*number = wl_prev_state_bits(event);
 		return !is_digit(*field->value.at) && event->sched_switch.prev_state != '?';
 	}
 	if (event->kind == WL_IRQ_EXIT && span_is(field->name, "ret")) {
@@ -238,6 +264,24 @@ static struct span function_name(struct wl_text_record *record, struct span prin
 	return symbol ? span_of(symbol->name) : printed;
 }
 
+/* Where the kernel prints a field under another name than it stores. */
+static struct span stored_name(const struct wl_text_record *record, struct span printed)
+{
+	static const struct {
+		const char *event, *printed, *stored;
+	} names[] = {
+		{ "sched:sched_process_fork", "comm", "parent_comm" },
+		{ "sched:sched_process_fork", "pid", "parent_pid" },
+		{ "irq:tasklet_", "function", "func" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		if (span_is(printed, names[i].printed) &&
+		    wl_starts_with(record->event.name, names[i].event))
+			return span_of(names[i].stored);
+	return printed;
+}
+
 void wl_text_emit_fields(struct wl_text_record *record, wl_field_fn emit, void *context)
 {
 	split(record);
@@ -249,6 +293,7 @@ void wl_text_emit_fields(struct wl_text_record *record, wl_field_fn emit, void *
 		/* A softirq's name is printed, but not stored. */
 		if (span_is(field.name, "action") && wl_starts_with(record->event.name, "irq:"))
 			continue;
+		field.name = stored_name(record, field.name);
 		if (span_is(field.name, "function"))
 			field.value = function_name(record, without_offset(field.value));
 		if (!stored_number(record, &field, &stored.number)) {

@@ -38,7 +38,7 @@ struct wl_text_record {
 
 	/* What @event points to. */
 	char comm[WL_COMM_SIZE];
-	char irq_name[128];
+	char rooms[WL_ROW_FIELDS][WL_STRING_SIZE];
 	uint64_t ips[WL_MAX_STACK_DEPTH];
 	struct wl_user_frame frames[WL_MAX_STACK_DEPTH];
 	char text[WL_MAX_LINE_BYTES];
@@ -57,13 +57,9 @@ bool wl_text_decode(struct wl_text_record *record);
 uint64_t wl_text_symbol(struct wl_text_record *record, struct span name);
 void wl_text_emit_fields(struct wl_text_record *record, wl_field_fn emit, void *context);
 
-/* tasks.c: the part of wl_text_decode() for the scheduler's events. */
-bool wl_text_decode_tasks(struct wl_text_record *record);
-/* Splits the short forms of trace-cmd and perf, "sh:7 [120] S ==> cat:8 [120]". */
+/* short.c: splits the short forms of trace-cmd and perf, "sh:7 [120] S ==> cat:8 [120]". */
 bool wl_text_split_short(struct wl_text_record *record);
 /* Splits the wakeup tracers' "7:120:R + [000] 8:19:R cat". Returns the event's name, or NULL. */
 const char *wl_text_split_tracer(struct wl_text_record *record, struct span body);
-/* The number that the kernel has stored since Linux 4.14 for this switch's state. */
-uint64_t wl_text_state_bits(const struct wl_event *event);
 
 #endif

@@ -5,34 +5,18 @@
 #include <stdio.h>
 
 #include "base/text.h"
-#include "decode/decoder.h"
 
-/* The first row whose glob matches the name counts. */
-static const struct row {
+/* The systems of common events that the analysis does not know. The first match counts. */
+static const struct guess {
 	const char *glob, *system;
-} rows[] = {
-	{ "function_call", "function" },
-	{ "funcgraph_exit", "ftrace" },
-	{ "kernel_stack", "ftrace" },
+} guesses[] = {
 	{ "user_stack", "ftrace" },
-	{ "print", "ftrace" },
 	{ "bprint", "ftrace" },
 	{ "bputs", "ftrace" },
 	{ "sched_*", "sched" },
-	{ "task_newtask", "task" },
-	{ "task_rename", "task" },
-	{ "irq_handler_*", "irq" },
 	{ "softirq_*", "irq" },
-	{ "tasklet_*", "irq" },
-	{ "local_timer_e*", "irq_vectors" },
-	{ "reschedule_e*", "irq_vectors" },
-	{ "call_function_*", "irq_vectors" },
-	{ "irq_work_e*", "irq_vectors" },
-	{ "x86_platform_ipi_e*", "irq_vectors" },
-	{ "*_apic_e*", "irq_vectors" },
 	{ "vector_*", "irq_vectors" },
 	{ "ipi_*", "ipi" },
-	{ "nmi_handler", "nmi" },
 	{ "hrtimer_*", "timer" },
 	{ "itimer_*", "timer" },
 	{ "timer_*", "timer" },
@@ -41,7 +25,6 @@ static const struct row {
 	{ "cpu_frequency*", "power" },
 	{ "clock_*", "power" },
 	{ "suspend_resume", "power" },
-	{ "irq_*able", "preemptirq" },
 	{ "preempt_*able", "preemptirq" },
 	{ "sys_enter_*", "syscalls" },
 	{ "sys_exit_*", "syscalls" },
@@ -60,7 +43,8 @@ static const struct row {
 /* Names that stand for another. */
 static const char *usual_name(const char *name)
 {
-	if (!strcmp(name, "function") || !strcmp(name, "funcgraph_entry"))
+	if (!strcmp(name, "function") || !strcmp(name, "funcgraph_entry") ||
+	    !strcmp(name, "fgraph_retaddr_entry"))
 		return "function_call";
 	return strcmp(name, "tracing_mark_write") ? name : "print";
 }
@@ -68,16 +52,29 @@ static const char *usual_name(const char *name)
 static struct wl_text_type *add_type(struct wl_text_types *types, const char *full_name)
 {
 	struct wl_text_type *type = wl_arena_zalloc(&types->arena, sizeof(*type));
-	struct span vector = span_of(full_name);
 
 	if (!type || wl_map_put(&types->by_name, (uintptr_t)full_name, type))
 		return NULL;
 	type->name = full_name;
-	type->kind = wl_kind_of(full_name);
-	if (!take(&vector, "irq_vectors:") || !(drop(&vector, "_entry") || drop(&vector, "_exit")))
-		return type;
-	type->vector = wl_intern(types->strings, vector.at, span_length(vector));
-	return type->vector ? type : NULL;
+	type->row = wl_event_row(full_name);
+	type->kind = type->row ? type->row->kind : WL_OTHER;
+	type->is_system_call = wl_starts_with(full_name, "syscalls:");
+	return type;
+}
+
+/* "user_stack" is the kernel's event of that name, not the one of our recordings. */
+static void add_system(char *out, size_t size, const char *name)
+{
+	const struct wl_event_row *row = wl_event_row(name);
+	const struct guess *guess = guesses;
+
+	if (row && row->kind != WL_USER_STACK) {
+		snprintf(out, size, "%s", row->name);
+		return;
+	}
+	while (fnmatch(guess->glob, name, 0))
+		guess++;
+	snprintf(out, size, "%s:%s", guess->system, name);
 }
 
 static struct wl_text_type *classify(struct wl_text_types *types, const char *spelling)
@@ -85,16 +82,13 @@ static struct wl_text_type *classify(struct wl_text_types *types, const char *sp
 	const char *colon = strchr(spelling, ':');
 	const char *name = usual_name(colon ? colon + 1 : spelling);
 	char text[WL_MAX_TYPE_CHARS + 32];
-	const struct row *row = rows;
 	struct wl_text_type *type;
 	const char *full_name;
 
-	while (fnmatch(row->glob, name, 0))
-		row++;
 	if (colon && !wl_starts_with(spelling, "ftrace:"))
 		snprintf(text, sizeof(text), "%s", spelling);
 	else
-		snprintf(text, sizeof(text), "%s:%s", row->system, name);
+		add_system(text, sizeof(text), name);
 	full_name = wl_intern_string(types->strings, text);
 	if (!full_name)
 		return NULL;

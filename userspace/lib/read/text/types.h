@@ -3,6 +3,7 @@
 #ifndef WL_READ_TEXT_TYPES_H
 #define WL_READ_TEXT_TYPES_H
 
+#include "kernel/events.h"
 #include "model/trace.h"
 #include "read/text/span.h"
 
@@ -11,9 +12,10 @@
 #define WL_MAX_TYPE_CHARS 255
 
 struct wl_text_type {
-	const char *name;   /* "sched:sched_switch" */
-	const char *vector; /* "local_timer" for irq_vectors:local_timer_entry, else NULL */
+	const char *name;		/* "sched:sched_switch" */
+	const struct wl_event_row *row; /* or NULL */
 	enum wl_kind kind;
+	bool is_system_call;
 	const char *origin; /* where a text has it twice over: see wl_text_record.origin */
 };
 

@@ -1,0 +1,205 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* Fills an event from a record, as its row in the table of events says. */
+#include "base/text.h"
+#include "decode/type.h"
+#include "decode/user_stack.h"
+
+static const struct wl_type_field *field_named(const struct wl_type *type, const char *name)
+{
+	for (size_t i = 0; i < type->field_count; i++)
+		if (!strcmp(type->fields[i].name, name))
+			return &type->fields[i];
+	return NULL;
+}
+
+/* Most fields are stored just as the model has them. */
+static enum wl_copy copy_for(const struct wl_type_field *from, enum wl_value value, bool swap)
+{
+	if (!from || from->placement != WL_PLACED_FIXED)
+		return WL_COPY_ANY;
+	if (value == WL_VALUE_COMM && from->size == WL_KERNEL_COMM_SIZE)
+		return WL_COPY_COMM;
+	if (swap || from->meaning == WL_MEANS_TEXT || from->meaning == WL_MEANS_ARRAY)
+		return WL_COPY_ANY;
+	if (from->size == 4 && (value == WL_VALUE_INT || value == WL_VALUE_PRIO))
+		return WL_COPY_INT;
+	if (from->size == 4 && value == WL_VALUE_TID)
+		return WL_COPY_TID;
+	if (from->size == 4 && value == WL_VALUE_CPU)
+		return WL_COPY_CPU;
+	if (from->size == 8 && value == WL_VALUE_PREV_STATE)
+		return WL_COPY_STATE;
+	if (from->size == 8 && value >= WL_VALUE_NUMBER && value <= WL_VALUE_FUNCTION)
+		return WL_COPY_WORD;
+	return WL_COPY_ANY;
+}
+
+/* Whether a member that stays zeroed says "absent". */
+static bool zero_is_absent(enum wl_value value)
+{
+	return value < WL_VALUE_INT || value > WL_VALUE_CPU;
+}
+
+bool wl_type_bind(struct wl_type *type, bool swap)
+{
+	struct wl_step *step = type->steps;
+
+	wl_for_each_row_field(field, type->row) {
+		const struct wl_type_field *from = field_named(type, field->name);
+
+		if (!from && field->needed)
+			return false;
+		if (!from && zero_is_absent(field->value))
+			continue;
+		*step = (struct wl_step){ .copy = copy_for(from, field->value, swap),
+					  .member = field->member,
+					  .offset = from ? from->offset : 0,
+					  .from = from,
+					  .to = field };
+		if (step->copy != WL_COPY_ANY)
+			type->copied_size = WL_MAX(type->copied_size, from->offset + from->size);
+		step++;
+	}
+	*step = (struct wl_step){ .copy = WL_COPY_END };
+	return true;
+}
+
+static uint64_t number_of(const struct wl_record *record, const struct wl_type_field *from)
+{
+	if (!from || from->offset + from->size > record->size)
+		return 0;
+	return wl_field_number(record, from);
+}
+
+/* The array is declared with 8 entries, but is as long as the record. Old kernels end it by -1. */
+static void fill_stack(const struct wl_record *record, const struct wl_step *step,
+		       struct wl_event *event)
+{
+	size_t width = record->decoder->layout.long_size, at = step->offset;
+	uint64_t limit = number_of(record, step[1].from);
+	uint64_t end_mark = width == 8 ? UINT64_MAX : UINT32_MAX;
+	uint64_t *ips = record->decoder->stack;
+	unsigned int depth = 0;
+
+	if (!limit || limit > WL_MAX_STACK_DEPTH)
+		limit = WL_MAX_STACK_DEPTH;
+	for (; depth < limit && at + width <= record->size; at += width, depth++) {
+		ips[depth] = wl_load(record->data + at, width, record->swap);
+		if (!ips[depth] || ips[depth] == end_mark)
+			break;
+	}
+	event->stack = (struct wl_stack){ ips, depth };
+}
+
+static void fill_user_stack(const struct wl_record *record, const struct wl_step *step,
+			    struct wl_event *event)
+{
+	struct wl_decoder *decoder = record->decoder;
+	size_t length;
+	const char *frames = wl_field_text(record, step->from, &length);
+
+	wl_copy_text(decoder->user_text, sizeof(decoder->user_text), frames, length);
+	event->user_stack.frames = decoder->user_frames;
+	event->user_stack.depth =
+		wl_user_stack_decode(decoder->user_text, decoder->user_frames, WL_MAX_STACK_DEPTH);
+}
+
+static void fill_text(const struct wl_record *record, const struct wl_step *step,
+		      struct wl_event *event)
+{
+	struct wl_decoder *decoder = record->decoder;
+	const char *text;
+	size_t length;
+
+	if (step->from->meaning == WL_MEANS_STRING) {
+		text = wl_map_get(&decoder->strings, number_of(record, step->from)) ?: "";
+		length = strlen(text);
+	} else {
+		text = wl_field_text(record, step->from, &length);
+	}
+	wl_store_text(event, step->to, text, length, decoder->rooms[step - record->type->steps]);
+}
+
+static void fill_state(const struct wl_record *record, uint64_t bits, struct wl_event *event)
+{
+	event->sched_switch.prev_state =
+		wl_task_state(&record->decoder->states, bits, &event->sched_switch.preempted);
+}
+
+static void fill_any(const struct wl_record *record, const struct wl_step *step,
+		     struct wl_event *event)
+{
+	enum wl_value value = step->to->value;
+	uint64_t start;
+
+	if (!step->from) {
+		wl_store_absent(event, step->to);
+	} else if (wl_value_is_text(value)) {
+		fill_text(record, step, event);
+	} else if (value == WL_VALUE_STACK) {
+		fill_stack(record, step, event);
+	} else if (value == WL_VALUE_USER_STACK) {
+		fill_user_stack(record, step, event);
+	} else if (value == WL_VALUE_PREV_STATE) {
+		fill_state(record, number_of(record, step->from), event);
+	} else if (value == WL_VALUE_FUNCTION_OFFSET) {
+		start = wl_symbols_text_start(record->decoder->trace->symbols);
+		wl_store_number(event, step->to, start ? start + number_of(record, step->from) : 0);
+	} else {
+		wl_store_number(event, step->to, number_of(record, step->from));
+	}
+}
+
+static void fill_steps(const struct wl_record *record, struct wl_event *event)
+{
+	const uint8_t *data = record->data;
+
+	for (const struct wl_step *step = record->type->steps;; step++) {
+		void *member = (char *)event + step->member;
+		const uint8_t *from = data + step->offset;
+		uint32_t word;
+
+		switch (step->copy) {
+		case WL_COPY_END:
+			return;
+		case WL_COPY_INT:
+			memcpy(member, from, sizeof(int));
+			break;
+		case WL_COPY_TID:
+			word = wl_load(from, 4, false);
+			*(int *)member = WL_MAX((int)word, WL_NO_TID);
+			break;
+		case WL_COPY_CPU:
+			word = wl_load(from, 4, false);
+			*(int *)member = word < WL_MAX_CPUS ? (int)word : -1;
+			break;
+		case WL_COPY_WORD:
+			memcpy(member, from, sizeof(uint64_t));
+			break;
+		case WL_COPY_COMM:
+			memcpy(member, from, WL_KERNEL_COMM_SIZE);
+			break;
+		case WL_COPY_STATE:
+			fill_state(record, wl_load(from, 8, false), event);
+			break;
+		case WL_COPY_ANY:
+			fill_any(record, step, event);
+			break;
+		default:
+			__builtin_unreachable();
+		}
+	}
+}
+
+void wl_fill(const struct wl_record *record, struct wl_event *event)
+{
+	const struct wl_type *type = record->type;
+
+	wl_event_begin(event, type->row);
+	if (likely(record->size >= type->copied_size))
+		fill_steps(record, event);
+	else
+		for (const struct wl_step *step = type->steps; step->to; step++)
+			fill_any(record, step, event);
+	wl_event_finish(event, type->row);
+}
