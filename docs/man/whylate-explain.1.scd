@@ -54,6 +54,9 @@ that could hold its time. Record with *--detail graph* to be certain.
 	Explain this task, not those that the recording was made for.
 	_T_ is a thread id, or else a task name or glob. May repeat.
 
+*--pid* _PID_, *--cgroup* _GLOB_, *--rt*, *--any-priority*
+	Choose tasks by process, cgroup or policy: see CHOOSING TASKS in *whylate*(1).
+
 *--kallsyms* _FILE_
 	A copy of the traced kernel's _/proc/kallsyms_, for a file that has no symbols.
 

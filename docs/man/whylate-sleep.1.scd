@@ -20,6 +20,9 @@ state and stack, largest total first. Record with *--stacks* to get the stacks.
 	Only this task.
 	_T_ is a thread id, or else a task name or glob. May repeat.
 
+*--pid* _PID_, *--cgroup* _GLOB_, *--rt*, *--any-priority*
+	Choose tasks by process, cgroup or policy: see CHOOSING TASKS in *whylate*(1).
+
 *--kallsyms* _FILE_
 	A copy of the traced kernel's _/proc/kallsyms_, for a file that has no symbols.
 

@@ -66,6 +66,30 @@ _TIME_
 _SECONDS_
 	A timestamp of the trace, such as 2.700688.
 
+# CHOOSING TASKS
+
+Every command that takes *--task* takes these too. A task is chosen if any of the first three
+matches it, and each of them may repeat.
+
+*--task* _T_
+	One thread by its id, or the threads whose name matches a glob.
+
+*--pid* _PID_
+	Every thread of a process, those started later too.
+
+*--cgroup* _GLOB_
+	Every task in the cgroups (version 2) whose path matches, or below them.
+
+*--rt*
+	Count a task only while it has a real-time or deadline policy. A boost by priority
+	inheritance is no policy.
+
+*--any-priority*
+	Where a name, _COMMAND_, *--pid* or *--cgroup* chooses real-time threads along with others,
+	*explain*, *export* and *watch* put the real-time ones first. This turns that off.
+
+A recording remembers how its tasks were chosen.
+
 # TERMS
 
 due

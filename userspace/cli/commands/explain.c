@@ -61,7 +61,7 @@ static int explain(struct request *request)
 
 	if (status)
 		return input_close(input, status);
-	if (!input->tasks.count && wl_selection_add_recorded(&input->selection, input->trace))
+	if (wl_selection_add_recorded(&input->selection, input->trace))
 		return input_close(input, fail("out of memory"));
 	options.blocked |= wl_trace_is_about_block(input->trace);
 	if (wl_explain(input->trace, &options, &explanation, &error))

@@ -41,12 +41,12 @@ static int export_to(FILE *out, enum format format, struct input *input,
 	struct wl_error error;
 	int ret;
 
-	if (!input->tasks.count && wl_selection_add_recorded(&input->selection, trace))
+	if (wl_selection_add_recorded(&input->selection, trace))
 		return fail("out of memory");
 	options->blocked |= wl_trace_is_about_block(trace);
 	ret = wl_explain(trace, options, &explanation, &error);
 	/* Calls and interrupts are worth seeing even where no delay can be measured. */
-	if (ret == -ENODATA && format == FORMAT_PERFETTO && !input->tasks.count) {
+	if (ret == -ENODATA && format == FORMAT_PERFETTO && !chooses_tasks(&input->choice)) {
 		wl_note(&trace->warnings, "no delay is marked: %s", error.text);
 		ret = 0;
 	}

@@ -162,7 +162,7 @@ static int run(int argc, char **argv)
 		if (json)
 			write_json(input.trace, &latency);
 		else
-			print_text(&latency, blocked, input.tasks.count);
+			print_text(&latency, blocked, chooses_tasks(&input.choice));
 		status = check_worst(input.trace, &latency, max_ns);
 	}
 	wl_latency_free(&latency);

@@ -29,11 +29,10 @@ static int run(int argc, char **argv)
 	parse_options(&command_sleep, options, argc, argv, &input.files);
 	if (json && folded)
 		return fail("--json and --folded are two forms of output; choose one");
-	if (all && input.tasks.count)
+	if (all && chooses_tasks(&input.choice))
 		return fail("--all-tasks and --task contradict each other; choose one");
 	status = input_open(&input);
-	if (!status && !all && !input.tasks.count &&
-	    wl_selection_add_recorded(&input.selection, input.trace))
+	if (!status && !all && wl_selection_add_recorded(&input.selection, input.trace))
 		status = fail("out of memory");
 	if (!status && wl_sleeps_find(input.trace, &input.selection, &sleeps, &error))
 		status = fail("%s", error.text);

@@ -51,9 +51,6 @@ static int prepare_output(struct live *live)
 	struct input *input = live->input;
 	int ret;
 
-	for (size_t i = 0; i < input->tasks.count; i++)
-		if (wl_selection_add(&input->selection, input->tasks.items[i]))
-			return wl_fail_memory(&live->error);
 	input->trace = wl_trace_new();
 	if (!input->trace)
 		return wl_fail_memory(&live->error);
@@ -215,7 +212,7 @@ int stream_live(const struct live_options *options, const struct printer_options
 	char **command = input->files.rest;
 	int status;
 
-	if (check_usage(options, input) ||
+	if (check_usage(options, input) || select_tasks(&input->choice, &input->selection) ||
 	    (command && child_prepare(&live.child, command, printing->json)))
 		return EXIT_FAILED;
 	catch_interrupts();

@@ -120,6 +120,12 @@ void json_task_members(struct json *json, const struct wl_task_id *task)
 	if (task->ns_tid)
 		json_int(json, "ns_tid", task->ns_tid);
 	json_string(json, "comm", task->comm ? task->comm : "<...>");
+	if (task->pid)
+		json_int(json, "pid", task->pid);
+	if (task->process)
+		json_string(json, "process", task->process);
+	if (task->cgroup)
+		json_string(json, "cgroup", task->cgroup);
 }
 
 void json_task(struct json *json, const char *key, const struct wl_task_id *task)

@@ -25,7 +25,7 @@ void json_int(struct json *json, const char *key, int64_t number);
 /* WL_UNKNOWN is written as null. */
 void json_uint(struct json *json, const char *key, uint64_t number);
 void json_bool(struct json *json, const char *key, bool value);
-/* "tid", "comm" and any "ns_tid", as members of the object that is open. */
+/* "tid", "comm" and whatever else is known, as members of the object that is open. */
 void json_task_members(struct json *json, const struct wl_task_id *task);
 /* An object of those, or null for WL_NO_TID. */
 void json_task(struct json *json, const char *key, const struct wl_task_id *task);

@@ -10,6 +10,7 @@
 
 struct task {
 	struct wl_task_id id;
+	struct wl_priority priority;
 	bool selected;
 };
 
@@ -54,18 +55,32 @@ static struct task *find_task(struct printer *printer, int tid, const char *comm
 		if (!task || wl_map_put(&printer->tasks, tid, task))
 			return NULL;
 		task->id.tid = tid;
-		task->id.ns_tid = wl_trace_ns_tid(printer->trace, tid);
+		task->priority = WL_NO_PRIORITY;
 	}
 	if (!comm)
 		comm = tid ? wl_trace_comm(printer->trace, tid) : "<idle>";
 	task->id.comm = wl_intern_string(&printer->trace->strings, comm ? comm : "<...>");
+	wl_trace_describe(printer->trace, &task->id);
 	task->selected = task->id.comm && wl_selection_matches(printer->selection, &task->id);
 	return task->id.comm ? task : NULL;
 }
 
-static bool learn(struct printer *printer, const struct wl_event_task *task)
+static bool learn(struct printer *printer, const struct wl_event_task *named)
 {
-	return find_task(printer, task->tid, task->comm);
+	struct task *task = find_task(printer, named->tid, named->comm);
+
+	if (task)
+		wl_priority_see(&task->priority, named->prio);
+	return task;
+}
+
+static bool learn_boost(struct printer *printer, const struct wl_event_task *named)
+{
+	struct task *task = find_task(printer, named->tid, named->comm);
+
+	if (task)
+		wl_priority_inherit(&task->priority, named->prio);
+	return task;
 }
 
 /* Returns false when out of memory. */
@@ -82,6 +97,8 @@ static bool learn_names(struct printer *printer, const struct wl_event *event)
 	case WL_FORK:
 	case WL_RENAME:
 		return learn(printer, &event->task);
+	case WL_SET_PRIO:
+		return learn_boost(printer, &event->task);
 	default:
 		return true;
 	}
@@ -148,7 +165,9 @@ int printer_event(const struct wl_event *event, void *context)
 	task = find_task(printer, event->tid, event->comm);
 	if (!task || !learn_names(printer, event))
 		return -ENOMEM;
-	if (wanted && in_view && task->selected && event->ts_ns >= options->from_ns)
+	if (wanted && in_view && task->selected &&
+	    wl_selection_counts(printer->selection, task->priority.base) &&
+	    event->ts_ns >= options->from_ns)
 		event_lines_add(&printer->lines, event, &task->id, late);
 	return printer->lines.failed;
 }

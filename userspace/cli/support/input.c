@@ -47,9 +47,8 @@ int input_open(struct input *input)
 	if (!files->count)
 		files->items[files->count++] = DEFAULT_FILE;
 	options.path_count = files->count;
-	for (size_t i = 0; i < input->tasks.count; i++)
-		if (wl_selection_add(&input->selection, input->tasks.items[i]))
-			return fail("out of memory");
+	if (select_tasks(&input->choice, &input->selection))
+		return EXIT_FAILED;
 	if (wl_trace_open(&options, &input->trace, &error))
 		return fail("%s", error.text);
 	input->trace->progress = show_progress;

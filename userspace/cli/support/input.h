@@ -3,24 +3,22 @@
 #ifndef CLI_INPUT_H
 #define CLI_INPUT_H
 
-#include "state/select.h"
-#include "support/options.h"
+#include "support/choice.h"
 
 #define DEFAULT_FILE "whylate.dat"
 
 struct input {
 	struct operands files;
-	struct words tasks;
+	struct task_choice choice;
 	const char *kallsyms;
 	bool same_clock;
 
 	struct wl_trace *trace;
-	struct wl_selection selection; /* from @tasks */
+	struct wl_selection selection; /* from @choice */
 };
 
 #define INPUT_OPTIONS(input)                                                     \
-	OPTION("task", OPTION_WORDS, &(input)->tasks, "T",                       \
-	       "only this thread id, task name or glob; may repeat"),            \
+	TASK_OPTIONS(&(input)->choice),                                          \
 		OPTION("kallsyms", OPTION_STRING, &(input)->kallsyms, "FILE",    \
 		       "the traced kernel's symbols, for a file that has none"), \
 		OPTION("same-clock", OPTION_FLAG, &(input)->same_clock, NULL,    \

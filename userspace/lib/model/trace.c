@@ -33,6 +33,8 @@ void wl_trace_close(struct wl_trace *trace)
 	wl_vec_free(&trace->facts);
 	wl_map_free(&trace->comms);
 	wl_map_free(&trace->ns_tids);
+	wl_map_free(&trace->pids);
+	wl_map_free(&trace->cgroups);
 	free(trace);
 }
 
@@ -100,11 +102,16 @@ int wl_trace_set_comm(struct wl_trace *trace, int tid, const char *comm, size_t 
 	return copy ? wl_map_put(&trace->comms, tid, (void *)copy) : -ENOMEM;
 }
 
+bool wl_trace_has_flag(const struct wl_trace *trace, const char *key)
+{
+	const char *value = wl_trace_fact(trace, key);
+
+	return value && !strcmp(value, "1");
+}
+
 bool wl_trace_is_about_block(const struct wl_trace *trace)
 {
-	const char *blocked = wl_trace_fact(trace, WL_FACT_BLOCKED);
-
-	return blocked && !strcmp(blocked, "1") && wl_trace_fact(trace, WL_FACT_FROZEN_BY);
+	return wl_trace_has_flag(trace, WL_FACT_BLOCKED) && wl_trace_fact(trace, WL_FACT_FROZEN_BY);
 }
 
 const char *wl_trace_comm(const struct wl_trace *trace, int tid)
@@ -112,16 +119,61 @@ const char *wl_trace_comm(const struct wl_trace *trace, int tid)
 	return wl_map_get(&trace->comms, tid);
 }
 
+/* An id stands in a map as the value itself, so that forgetting it leaves nothing behind. */
+static int put_id(struct wl_map *map, int tid, int id)
+{
+	return id > 0 ? wl_map_put(map, tid, (void *)(uintptr_t)id) : 0;
+}
+
+static int get_id(const struct wl_map *map, int tid)
+{
+	return (int)(uintptr_t)wl_map_get(map, tid);
+}
+
 int wl_trace_set_ns_tid(struct wl_trace *trace, int tid, int ns_tid)
 {
-	const void *copy = wl_intern(&trace->strings, &ns_tid, sizeof(ns_tid));
-
-	return copy ? wl_map_put(&trace->ns_tids, tid, (void *)copy) : -ENOMEM;
+	return put_id(&trace->ns_tids, tid, ns_tid);
 }
 
 int wl_trace_ns_tid(const struct wl_trace *trace, int tid)
 {
-	const int *ns_tid = wl_map_get(&trace->ns_tids, tid);
+	int ns_tid = get_id(&trace->ns_tids, tid);
 
-	return ns_tid && *ns_tid != tid ? *ns_tid : 0;
+	return ns_tid != tid ? ns_tid : 0;
+}
+
+int wl_trace_set_process(struct wl_trace *trace, int tid, int pid)
+{
+	return put_id(&trace->pids, tid, pid);
+}
+
+int wl_trace_set_cgroup(struct wl_trace *trace, int tid, const char *path)
+{
+	const char *copy = wl_intern_string(&trace->strings, path);
+
+	return copy ? wl_map_put(&trace->cgroups, tid, (void *)copy) : -ENOMEM;
+}
+
+void wl_trace_forget_task(struct wl_trace *trace, int tid)
+{
+	wl_map_remove(&trace->comms, tid);
+	wl_map_remove(&trace->ns_tids, tid);
+	wl_map_remove(&trace->pids, tid);
+	wl_map_remove(&trace->cgroups, tid);
+}
+
+void wl_trace_describe(const struct wl_trace *trace, struct wl_task_id *task)
+{
+	if (task->tid <= 0)
+		return;
+	task->ns_tid = wl_trace_ns_tid(trace, task->tid);
+	task->pid = get_id(&trace->pids, task->tid);
+	task->cgroup = wl_map_get(&trace->cgroups, task->tid);
+	task->process = NULL;
+	if (!task->pid)
+		return;
+	if (!task->cgroup)
+		task->cgroup = wl_map_get(&trace->cgroups, task->pid);
+	task->process =
+		task->pid == task->tid && task->comm ? task->comm : wl_trace_comm(trace, task->pid);
 }

@@ -12,6 +12,13 @@
 #define WL_FACT_VERSION "version" /* of the recording format */
 #define WL_FACT_TASK "task"	  /* many: each --task */
 #define WL_FACT_TID "tid"	  /* many: COMMAND, or a watched thread; descendants count too */
+#define WL_FACT_PID "pid"	  /* many: each --pid, in the initial pid namespace */
+#define WL_FACT_CGROUP "cgroup"	  /* many: each --cgroup */
+#define WL_FACT_RT "rt"		  /* "1" if recorded with --rt */
+#define WL_FACT_ANY_PRIORITY "any_priority" /* "1" if recorded with --any-priority */
+#define WL_FACT_CYCLES "cycles"		    /* "1" if recorded with --cycles */
+#define WL_FACT_SPAN "span"		    /* the glob of --span */
+#define WL_FACT_CHAIN "chain"		    /* "1" if recorded with --chain */
 #define WL_FACT_RECORDER_TID "recorder_tid" /* many: the recorder's own threads */
 #define WL_FACT_DETAIL "detail"		    /* events, calls or graph */
 #define WL_FACT_MECHANISM "mechanism"	    /* function:function_call, function or function_graph */
@@ -34,7 +41,9 @@ struct wl_fact {
 struct wl_task_id {
 	int tid;	  /* in the initial pid namespace; WL_NO_TID for "no task" */
 	int ns_tid;	  /* in the task's own namespace where that differs, else 0 */
-	const char *comm; /* lasts as long as the trace */
+	const char *comm; /* these strings last as long as the trace */
+	int pid;	  /* its process, in the initial pid namespace; 0 if not known */
+	const char *process, *cgroup; /* NULL if not known */
 };
 
 struct wl_trace {
@@ -45,7 +54,7 @@ struct wl_trace {
 	struct wl_notes damage; /* where files broke: the results cover the rest */
 	WL_VEC(struct wl_fact) facts;
 	struct wl_map comms; /* by thread id, from the file's own table */
-	struct wl_map ns_tids;
+	struct wl_map ns_tids, pids, cgroups;
 
 	/* Called now and then during a pass. */
 	void (*progress)(const struct wl_trace *trace);
@@ -78,13 +87,23 @@ int wl_trace_walk(struct wl_trace *trace, const struct wl_query *query, wl_event
 int wl_trace_add_fact(struct wl_trace *trace, const char *key, const char *value);
 int wl_trace_set_comm(struct wl_trace *trace, int tid, const char *comm, size_t length);
 int wl_trace_set_ns_tid(struct wl_trace *trace, int tid, int ns_tid);
+/* A process is named after the thread whose id is @pid: give that to wl_trace_set_comm(). */
+int wl_trace_set_process(struct wl_trace *trace, int tid, int pid);
+/* @path is as in /proc/PID/cgroup, version 2. A thread without one has that of its process. */
+int wl_trace_set_cgroup(struct wl_trace *trace, int tid, const char *path);
+/* For a reader that runs for ever: drops all of the above for a thread that is gone. */
+void wl_trace_forget_task(struct wl_trace *trace, int tid);
 
 /* The first value of @key, or NULL. */
 const char *wl_trace_fact(const struct wl_trace *trace, const char *key);
+/* Whether @key is "1". */
+bool wl_trace_has_flag(const struct wl_trace *trace, const char *key);
 /* A recording that waited for a block is about that block. */
 bool wl_trace_is_about_block(const struct wl_trace *trace);
 /* The name that the file's own table gives, or NULL. Scheduler events know better. */
 const char *wl_trace_comm(const struct wl_trace *trace, int tid);
 int wl_trace_ns_tid(const struct wl_trace *trace, int tid);
+/* Fills in what the file's tables say of @task, but for its name. */
+void wl_trace_describe(const struct wl_trace *trace, struct wl_task_id *task);
 
 #endif

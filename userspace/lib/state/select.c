@@ -6,6 +6,8 @@
 #include <limits.h>
 #include <string.h>
 
+#include "base/text.h"
+
 /* The kernel keeps this much of a name. */
 #define KERNEL_COMM_LENGTH 15
 
@@ -28,31 +30,42 @@ static int parse_both_ids(const char *text)
 	return (int)strtol(text, NULL, 10);
 }
 
-int wl_selection_add(struct wl_selection *selection, const char *text)
+int wl_selection_add_by(struct wl_selection *selection, enum wl_pattern_kind kind, const char *text)
 {
 	struct wl_task_pattern *pattern = wl_vec_add(&selection->patterns);
 
 	if (!pattern)
 		return -ENOMEM;
+	pattern->kind = kind;
 	pattern->text = text;
-	pattern->tid = WL_MAX(wl_parse_tid(text), parse_both_ids(text));
+	pattern->tid =
+		kind == WL_BY_CGROUP ? WL_NO_TID : WL_MAX(wl_parse_tid(text), parse_both_ids(text));
+	return 0;
+}
+
+static int add_fact(struct wl_selection *selection, struct wl_fact *fact)
+{
+	if (!strcmp(fact->key, WL_FACT_TASK))
+		return wl_selection_add_by(selection, WL_BY_TASK, fact->value);
+	if (!strcmp(fact->key, WL_FACT_PID))
+		return wl_selection_add_by(selection, WL_BY_PROCESS, fact->value);
+	if (!strcmp(fact->key, WL_FACT_CGROUP))
+		return wl_selection_add_by(selection, WL_BY_CGROUP, fact->value);
+	if (!strcmp(fact->key, WL_FACT_TID))
+		return wl_map_put(&selection->recorded_tids, wl_parse_tid(fact->value), fact);
 	return 0;
 }
 
 int wl_selection_add_recorded(struct wl_selection *selection, const struct wl_trace *trace)
 {
-	int ret = 0;
-
-	wl_vec_for_each(fact, &trace->facts) {
-		if (!strcmp(fact->key, WL_FACT_TASK))
-			ret = wl_selection_add(selection, fact->value);
-		else if (!strcmp(fact->key, WL_FACT_TID))
-			ret = wl_map_put(&selection->recorded_tids, wl_parse_tid(fact->value),
-					 fact);
-		if (ret)
-			return ret;
-	}
+	if (!wl_selection_is_all(selection))
+		return 0;
+	wl_vec_for_each(fact, &trace->facts)
+		if (add_fact(selection, fact))
+			return -ENOMEM;
 	selection->recorded = !wl_selection_is_all(selection);
+	selection->rt |= !selection->any_priority && wl_trace_has_flag(trace, WL_FACT_RT);
+	selection->any_priority |= wl_trace_has_flag(trace, WL_FACT_ANY_PRIORITY);
 	return 0;
 }
 
@@ -88,11 +101,13 @@ static size_t find_by_ns_tid(const struct wl_trace *trace, int ns_tid, int tids[
 	return count;
 }
 
-static int resolve(struct wl_task_pattern *pattern, struct wl_trace *trace, struct wl_error *error)
+static int resolve_namespace(struct wl_task_pattern *pattern, struct wl_trace *trace,
+			     struct wl_error *error)
 {
 	const struct wl_query switches = { .kinds = WL_KIND(WL_SWITCH) };
 	bool contained = wl_trace_fact(trace, WL_FACT_PID_NAMESPACE);
 	struct search search = { .tid = wl_parse_tid(pattern->text) };
+	const char *option = pattern->kind == WL_BY_PROCESS ? "--pid" : "--task";
 	int tids[2], id = search.tid;
 	size_t count = id > 0 ? find_by_ns_tid(trace, id, tids) : 0;
 	int ret;
@@ -105,19 +120,52 @@ static int resolve(struct wl_task_pattern *pattern, struct wl_trace *trace, stru
 	if (!search.found && count > 1)
 		return wl_fail(error, EINVAL,
 			       "%zu tasks have the id %d in a pid namespace; choose one, such as "
-			       "--task %d/%d or --task %d/%d",
-			       count, id, tids[0], id, tids[1], id);
+			       "%s %d/%d or %s %d/%d",
+			       count, id, option, tids[0], id, option, tids[1], id);
 	if (search.found)
 		wl_note(&trace->warnings,
-			"--task %d is taken for the host's id; for the task that has it in a "
-			"container, say --task %d/%d",
-			id, tids[0], id);
+			"%s %d is taken for the host's id; for the task that has it in a "
+			"container, say %s %d/%d",
+			option, id, option, tids[0], id);
 	else if (!contained || wl_trace_ns_tid(trace, id))
 		wl_note(&trace->warnings,
-			"--task %d is taken for the id in a container, that of task %d/%d", id,
+			"%s %d is taken for the id in a container, that of task %d/%d", option, id,
 			tids[0], id);
 	pattern->tid = search.found ? id : tids[0];
 	return 0;
+}
+
+static void suggest_process(const struct wl_task_pattern *pattern, struct wl_trace *trace)
+{
+	struct wl_task_id task = { .tid = pattern->tid };
+	size_t threads = 0;
+
+	wl_trace_describe(trace, &task);
+	wl_map_for_each(slot, &trace->pids)
+		threads += (uintptr_t)slot->value == (uintptr_t)task.pid;
+	if (threads > 1)
+		wl_note(&trace->warnings,
+			"--task %s is one of the %zu threads of its process; --pid %d chooses them all",
+			pattern->text, threads, task.pid);
+}
+
+static int resolve(struct wl_task_pattern *pattern, struct wl_trace *trace, struct wl_error *error)
+{
+	int ret;
+
+	if (pattern->kind == WL_BY_CGROUP)
+		return trace->cgroups.count ?
+			       0 :
+			       wl_fail(error, ENODATA,
+				       "--cgroup: the trace does not give its tasks' cgroups; use --task, "
+				       "or record with `whylate record`");
+	ret = resolve_namespace(pattern, trace, error);
+	if (pattern->kind == WL_BY_TASK)
+		suggest_process(pattern, trace);
+	else if (!trace->pids.count)
+		wl_note(&trace->warnings, "--pid: the trace does not give its tasks' processes, "
+					  "so only the main thread is chosen");
+	return ret;
 }
 
 int wl_selection_resolve(struct wl_selection *selection, struct wl_trace *trace,
@@ -137,8 +185,41 @@ bool wl_selection_is_all(const struct wl_selection *selection)
 	return !selection->patterns.count && !selection->recorded_tids.count;
 }
 
+bool wl_selection_is_rt_first(const struct wl_selection *selection)
+{
+	if (!selection || selection->any_priority)
+		return false;
+	wl_vec_for_each(pattern, &selection->patterns)
+		if (pattern->kind != WL_BY_TASK || pattern->tid == WL_NO_TID)
+			return true;
+	return selection->recorded_tids.count;
+}
+
+static const char *without_prefix(const char *text, const char *prefix)
+{
+	return wl_starts_with(text, prefix) ? text + strlen(prefix) : text;
+}
+
+/* People give a cgroup as /proc does, as systemd does, or by its folder. */
+static bool cgroup_matches(const char *text, const char *cgroup)
+{
+	char glob[PATH_MAX];
+	size_t length;
+
+	text = without_prefix(without_prefix(text, "/sys/fs/cgroup"), "/");
+	length = strlen(text);
+	wl_copy_text(glob, sizeof(glob), text, length - (length && text[length - 1] == '/'));
+	cgroup = without_prefix(cgroup, "/");
+	/* systemd's names hold backslashes. */
+	return !glob[0] || !fnmatch(glob, cgroup, FNM_LEADING_DIR | FNM_NOESCAPE);
+}
+
 static bool pattern_matches(const struct wl_task_pattern *pattern, const struct wl_task_id *task)
 {
+	if (pattern->kind == WL_BY_CGROUP)
+		return task->cgroup && cgroup_matches(pattern->text, task->cgroup);
+	if (pattern->kind == WL_BY_PROCESS)
+		return pattern->tid == (task->pid ? task->pid : task->tid);
 	if (pattern->tid != WL_NO_TID)
 		return pattern->tid == task->tid;
 	if (!task->comm)

@@ -92,7 +92,7 @@ struct wl_task *wl_tracker_add_task(struct wl_tracker *tracker, int tid)
 		return NULL;
 	*slot = task;
 	init_task(task, tid, NULL);
-	task->id.ns_tid = wl_trace_ns_tid(tracker->trace, tid);
+	wl_trace_describe(tracker->trace, &task->id);
 	consider(tracker, task);
 	return task;
 }
@@ -105,7 +105,7 @@ static int rename_task(struct wl_tracker *tracker, struct wl_task *task, const c
 		task->selected = task->descendant;
 	task->has_parents_name = false;
 	task->id.comm = wl_intern_string(&tracker->trace->strings, comm);
-	task->id.ns_tid = wl_trace_ns_tid(tracker->trace, task->id.tid);
+	wl_trace_describe(tracker->trace, &task->id);
 	consider(tracker, task);
 	return task->id.comm ? 0 : -ENOMEM;
 }

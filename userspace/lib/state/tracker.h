@@ -6,8 +6,6 @@
 #include "state/select.h"
 #include "state/timers.h"
 
-/* Priorities below this are real-time or deadline ones. */
-#define WL_FAIR_PRIO 100
 #define WL_MAX_MOVES 4
 
 /* From @ts_ns the task was queued on @cpu; -1 where it moved too often to keep count. */

@@ -120,7 +120,7 @@ static int by_total(const void *a, const void *b)
 /* A perf.data gives a task's id in its namespace only once the task has run. */
 static void complete_id(const struct wl_trace *trace, struct wl_task_id *task)
 {
-	task->ns_tid = wl_trace_ns_tid(trace, task->tid);
+	wl_trace_describe(trace, task);
 }
 
 static int collect_row(const struct row *row, const struct wl_trace *trace,
