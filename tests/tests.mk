@@ -10,7 +10,7 @@ GUEST_CFLAGS = -std=gnu11 -D_GNU_SOURCE -O2 -g -Wall -Wextra -pthread
 SUBMAKE_FLAGS = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
 # Other makefiles add what their tests and benchmarks need as prerequisites of these two.
-.PHONY: test-programs bench-programs guest-programs guest-kernels test demo bench lint
+.PHONY: test-programs bench-programs guest-programs guest-kernels test test-long demo bench lint
 test-programs: all san guest-programs
 bench-programs: all guest-programs
 guest-programs: $(GUEST_PROGRAMS)
@@ -34,6 +34,12 @@ test:
 	@$(MAKE) $(SUBMAKE_FLAGS) -s test-programs
 	@$(MAKE) --no-print-directory guest-kernels
 	@tests/run $(TESTS)
+
+test-long:
+	@tests/deps long
+	@$(MAKE) $(SUBMAKE_FLAGS) -s test-programs
+	@$(MAKE) --no-print-directory guest-kernels
+	@TEST_JOBS=1 tests/run $(or $(TESTS),tests/long)
 
 lint:
 	@tests/deps lint
