@@ -20,7 +20,8 @@ build_modules() (
 	if [[ -e $work/source/Kbuild ]]; then
 		say "building the test modules"
 		# Without BTF, which Debian's headers would want pahole for.
-		kernel_make -s -C "$base/build" M="$work/source" CONFIG_DEBUG_INFO_BTF_MODULES= modules >&2 ||
+		kernel_make -s -C "$base/build" M="$work/source" CONFIG_DEBUG_INFO_BTF_MODULES= \
+			CONFIG_PAHOLE_VERSION=0 modules >&2 ||
 			die "the modules in tests/vm/modules do not build"
 	fi
 	for entry in "$work"/source/*.ko "$base"/modules/*.ko; do

@@ -11,6 +11,7 @@
 #include <linux/module.h>
 #include <linux/mutex.h>
 #include <linux/uaccess.h>
+#include <linux/version.h>
 #include <trace/events/power.h>
 
 #include <asm/tsc.h>
@@ -178,8 +179,12 @@ static void run_from_timer(enum hrtimer_restart (*function)(struct hrtimer *), u
 {
 	mutex_lock(&handler_lock);
 	handler_end = end;
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 13, 0)
+	hrtimer_setup(&timer, function, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
+#else
 	hrtimer_init(&timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
 	timer.function = function;
+#endif
 	hrtimer_start(&timer, 50 * NSEC_PER_USEC, HRTIMER_MODE_REL_PINNED_HARD);
 	wait_for_completion(&handler_done);
 	hrtimer_cancel(&timer);
