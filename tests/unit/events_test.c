@@ -180,6 +180,28 @@ static void derived_members(void **state)
 	assert_int_equal(from_text(".....", "task_rename: oldcomm=a newcomm=b")->task.tid, 7);
 }
 
+static void printed_as_prose(void **state)
+{
+	const struct wl_event *event;
+
+	(void)state;
+	event = from_text(".....", "workqueue_queue_work: work struct=00000000c0ffee00 "
+				   "function=vmstat_update workqueue=mm req_cpu=0 cpu=0");
+	assert_int_equal(event->work.id, 0xc0ffee00);
+	event = from_text(".....", "workqueue_execute_start: work struct 00000000c0ffee00: "
+				   "function vmstat_update");
+	assert_int_equal(event->work.id, 0xc0ffee00);
+	assert_string_equal(wl_symbols_get(trace->symbols, event->work.function)->name,
+			    "vmstat_update");
+	event = from_text(".....", "workqueue_execute_end: work struct 0xc0ffee00");
+	assert_true(event->work.id == 0xc0ffee00 && !event->work.function);
+	event = from_text(".....", "csd_function_entry: func=flush_tlb_func, csd=00000000c0ffee00");
+	assert_string_equal(wl_symbols_get(trace->symbols, event->cross_call.function)->name,
+			    "flush_tlb_func");
+	event = from_text(".....", "block_rq_complete: 259,3 WS () 2048 + 8 [0]");
+	assert_int_equal(event->disk.device, 259 << 20 | 3);
+}
+
 static void lazy_reschedules(void **state)
 {
 	static const struct {
@@ -207,6 +229,7 @@ int main(void)
 		cmocka_unit_test(every_row_from_a_record),
 		cmocka_unit_test_teardown(every_row_from_text, tear_down),
 		cmocka_unit_test_teardown(derived_members, tear_down),
+		cmocka_unit_test_teardown(printed_as_prose, tear_down),
 		cmocka_unit_test_teardown(lazy_reschedules, tear_down),
 	};
 

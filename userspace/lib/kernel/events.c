@@ -115,6 +115,7 @@ static void finish_noise(const struct wl_event_row *row, struct wl_event *event)
 #define NEVER		WL_RECORDED_NEVER
 #define ALWAYS		WL_RECORDED_ALWAYS
 #define FOR_RESTS	WL_RECORDED_FOR_RESTS
+#define FOR_WORK	WL_RECORDED_FOR_WORK
 
 #define ROW(event, event_kind, when, ...) \
 	.name = (event), .kind = (event_kind), .recorded = (when), .fields = { __VA_ARGS__ }
@@ -145,6 +146,10 @@ static void finish_noise(const struct wl_event_row *row, struct wl_event *event)
 			MAY_AS("func", "function", FUNCTION, timer.function)
 #define IRQS		NEED_AS("caller_offs", "caller", FUNCTION_OFFSET, irqs.ip)
 #define NOISE		NEED("start", TIME, noise.start_ns), NEED("duration", NUMBER, noise.duration_ns)
+#define CROSS_CALL	NEED("func", FUNCTION, cross_call.function)
+#define WORK		NEED("work", POINTER, work.id), MAY("function", FUNCTION, work.function)
+#define RECLAIM(what)	{ ROW(what "_begin", WL_RECLAIM_ENTRY, ALWAYS) }, \
+			{ ROW(what "_end", WL_RECLAIM_EXIT, ALWAYS) }
 #define FUTEX(call, timeout, when) \
 	{ ROW("syscalls:sys_enter_" call, WL_FUTEX_ENTRY, when, \
 	      MAY("op", INT, futex.op), MAY(timeout, BOOL, futex.has_timeout)), \
@@ -238,8 +243,31 @@ const struct wl_event_row wl_event_rows[] = {
 	FUTEX("futex_wait", "timeout", FOR_RESTS),
 	FUTEX("futex_waitv", "timeout", FOR_RESTS),
 	{ ROW("syscalls:sys_enter_sched_yield", WL_YIELD, FOR_RESTS) },
-	{ ROW("exceptions:page_fault_user", WL_PAGE_FAULT, NEVER,
+	{ ROW("exceptions:page_fault_user", WL_PAGE_FAULT, FOR_WORK,
 	      MAY("address", POINTER, page_fault.address)) },
+
+	/* Who set a piece of work off, and what a task waited for */
+	{ ROW("irq:softirq_raise", WL_SOFTIRQ_RAISE, ALWAYS, SOFTIRQ), .finish = finish_softirq,
+	  .filter = "vec == 2 || vec == 3" }, /* NET_TX, NET_RX */
+	{ ROW("csd:csd_queue_cpu", WL_CROSS_CALL_SENT, ALWAYS, NEED("cpu", CPU, cross_call.cpu),
+	      MAY("callsite", FUNCTION, cross_call.caller), CROSS_CALL) },
+	{ ROW("csd:csd_function_entry", WL_CROSS_CALL_ENTRY, ALWAYS, CROSS_CALL) },
+	{ ROW("csd:csd_function_exit", WL_CROSS_CALL_EXIT, ALWAYS, CROSS_CALL) },
+	{ ROW("workqueue:workqueue_queue_work", WL_WORK_QUEUED, ALWAYS, WORK) },
+	{ ROW("workqueue:workqueue_execute_start", WL_WORK_ENTRY, ALWAYS, WORK) },
+	{ ROW("workqueue:workqueue_execute_end", WL_WORK_EXIT, ALWAYS, WORK) },
+	RECLAIM("vmscan:mm_vmscan_direct_reclaim"),
+	RECLAIM("vmscan:mm_vmscan_memcg_reclaim"),
+	RECLAIM("vmscan:mm_vmscan_node_reclaim"),
+	RECLAIM("compaction:mm_compaction"),
+	{ ROW("printk:console", WL_PRINTK, ALWAYS) },
+	/* The stack of a sleep says the same, without two events for each contended spinlock. */
+	{ ROW("lock:contention_begin", WL_LOCK_ENTRY, NEVER) },
+	{ ROW("lock:contention_end", WL_LOCK_EXIT, NEVER) },
+	{ ROW("mmap_lock:mmap_lock_start_locking", WL_MMAP_LOCK_ENTRY, FOR_RESTS) },
+	{ ROW("mmap_lock:mmap_lock_acquire_returned", WL_MMAP_LOCK_EXIT, FOR_RESTS) },
+	{ ROW("block:block_rq_complete", WL_DISK_DONE, FOR_RESTS, NEED("dev", NUMBER, disk.device)) },
+	{ ROW("block:block_bio_complete", WL_DISK_DONE, FOR_RESTS, NEED("dev", NUMBER, disk.device)) },
 
 	/* The timerlat tracer. Noise is reported at its end, less the noise within it. */
 	{ ROW("ftrace:timerlat", WL_TIMERLAT, NEVER,

@@ -51,7 +51,8 @@ struct wl_row_field {
 enum wl_recorded {
 	WL_RECORDED_NEVER, /* only read; calls and stacks are set up in ways of their own */
 	WL_RECORDED_ALWAYS,
-	WL_RECORDED_FOR_RESTS, /* those that must tell a rest from a block */
+	WL_RECORDED_FOR_RESTS, /* those that must tell a rest from a block, and explain the block */
+	WL_RECORDED_FOR_WORK,  /* those that explain a task's own running: of cycles and spans */
 };
 
 struct wl_event_row {
@@ -61,7 +62,8 @@ struct wl_event_row {
 	struct wl_row_field fields[WL_ROW_FIELDS];
 	/* Derives the members that no one field gives. May be NULL. */
 	void (*finish)(const struct wl_event_row *row, struct wl_event *event);
-	const char *label; /* for @finish */
+	const char *label;  /* for @finish */
+	const char *filter; /* which of these events a recording needs; NULL for all */
 };
 
 extern const struct wl_event_row wl_event_rows[];

@@ -47,7 +47,22 @@ enum wl_kind {
 	WL_FUTEX_EXIT,
 	WL_YIELD,      /* syscalls:sys_enter_sched_yield */
 	WL_PAGE_FAULT, /* exceptions:page_fault_user */
-	WL_TIMERLAT,   /* the reader tells these two again as timers, switches and interrupts */
+	WL_SOFTIRQ_RAISE,
+	WL_CROSS_CALL_SENT,  /* csd:csd_queue_cpu, on the sender's CPU */
+	WL_CROSS_CALL_ENTRY, /* csd:csd_function_entry: also where the sender calls it itself */
+	WL_CROSS_CALL_EXIT,
+	WL_WORK_QUEUED,
+	WL_WORK_ENTRY,
+	WL_WORK_EXIT,
+	WL_RECLAIM_ENTRY, /* direct reclaim, a cgroup's, or compaction */
+	WL_RECLAIM_EXIT,
+	WL_LOCK_ENTRY, /* lock:contention_begin; a mutex gives two, as it spins and as it sleeps */
+	WL_LOCK_EXIT,
+	WL_MMAP_LOCK_ENTRY, /* whether or not the task has to wait */
+	WL_MMAP_LOCK_EXIT,
+	WL_DISK_DONE, /* block_rq_complete, block_bio_complete */
+	WL_PRINTK,    /* printk:console: in who logs the line, whoever writes it out */
+	WL_TIMERLAT,  /* the reader tells these two again as timers, switches and interrupts */
 	WL_NOISE,
 	WL_KINDS
 };
@@ -105,6 +120,7 @@ struct wl_event_task {
 };
 
 #define WL_NO_PRIO INT32_MIN
+#define WL_MINOR_BITS 20 /* of a device's number, below the major */
 
 /* An event, and all that it points to, lasts until its source is asked for the next one. */
 struct wl_event {
@@ -182,6 +198,18 @@ struct wl_event {
 		struct {
 			uint64_t address;
 		} page_fault;
+		struct {
+			uint64_t function;
+			uint64_t caller; /* WL_CROSS_CALL_SENT: where it was asked for, or 0 */
+			int cpu;	 /* WL_CROSS_CALL_SENT: where it is to run */
+		} cross_call;
+		struct {
+			uint64_t id;
+			uint64_t function; /* 0 if not given */
+		} work;
+		struct {
+			uint64_t device; /* the kernel's dev_t: see WL_MINOR_BITS */
+		} disk;
 		struct {
 			int context; /* 0: the interrupt; 1: the thread; 2: its return from user
 					mode */

@@ -138,7 +138,8 @@ struct span wl_text_field(const struct wl_text_fields *fields, const char *name)
 /* %p and %lx print no "0x", so digits alone do not show the base. */
 static bool is_hex_field(const struct wl_text_field *field)
 {
-	static const char *const names[] = { "hrtimer", "timer", "tasklet", "clone_flags" };
+	static const char *const names[] = { "hrtimer", "timer", "tasklet",
+					     "work",	"csd",	 "clone_flags" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
 		if (span_is(field->name, names[i]))

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* From an event's fields to the model's event, and to typed fields. */
+#include <inttypes.h>
+#include <stdio.h>
+
 #include "base/text.h"
 #include "kernel/flags.h"
 #include "read/text/record.h"
@@ -77,6 +80,40 @@ static bool split_noise(struct wl_text_record *record)
 	return true;
 }
 
+/* "work struct=00c0ffee function=f workqueue=events", "work struct 00c0ffee: function f" */
+static bool split_work(struct wl_text_record *record)
+{
+	struct span body = record->body, work;
+
+	if (!take(&body, "work struct") || !(take(&body, "=") || take(&body, " ")))
+		return false;
+	work = take_while(&body, is_not_space);
+	drop(&work, ":");
+	wl_text_fields_add(&record->fields, "work", work);
+	take_spaces(&body);
+	if (take(&body, "function "))
+		wl_text_fields_add(&record->fields, "function", body);
+	else
+		wl_text_fields_split(&record->fields, body);
+	return true;
+}
+
+/* "254,0 WS () 2048 + 8 [0]" */
+static bool split_disk(struct wl_text_record *record)
+{
+	struct span body = record->body;
+	uint64_t major, minor;
+
+	if (!wl_span_decimal(take_while(&body, is_digit), &major) || !take(&body, ",") ||
+	    !wl_span_decimal(take_while(&body, is_digit), &minor))
+		return false;
+	snprintf(record->device, sizeof(record->device), "%" PRIu32,
+		 (uint32_t)(major << WL_MINOR_BITS | minor));
+	wl_text_fields_add(&record->fields, "dev", span_of(record->device));
+	wl_text_fields_add(&record->fields, "text", trimmed(body));
+	return true;
+}
+
 /* The events that are not printed as "name=value". */
 static bool split_prose(struct wl_text_record *record)
 {
@@ -87,6 +124,12 @@ static bool split_prose(struct wl_text_record *record)
 		return split_timerlat(record);
 	case WL_NOISE:
 		return split_noise(record);
+	case WL_WORK_QUEUED:
+	case WL_WORK_ENTRY:
+	case WL_WORK_EXIT:
+		return split_work(record);
+	case WL_DISK_DONE:
+		return split_disk(record);
 	default:
 		return wl_text_split_short(record);
 	}

@@ -39,6 +39,7 @@ struct wl_text_record {
 	/* What @event points to. */
 	char comm[WL_COMM_SIZE];
 	char rooms[WL_ROW_FIELDS][WL_STRING_SIZE];
+	char device[sizeof("4294967295")];
 	uint64_t ips[WL_MAX_STACK_DEPTH];
 	struct wl_user_frame frames[WL_MAX_STACK_DEPTH];
 	char text[WL_MAX_LINE_BYTES];
