@@ -6,7 +6,7 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 
-PACKAGES := libtracefs libtraceevent libzstd zlib libdw libelf
+PACKAGES := libtracefs libtraceevent libarchive libzstd zlib libdw libelf
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
 # Asked for once, on first use: `make test` may have to install the packages before then.
 PACKAGE_CFLAGS = $(eval PACKAGE_CFLAGS := \

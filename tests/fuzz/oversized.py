@@ -2,16 +2,20 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """usage: oversized.py LIMIT
 
-Prints a trace.dat or perf.data that is sound but for being just past LIMIT.
+Prints a binary file that is sound but for being just past LIMIT.
 """
+import gzip
 import struct
 import subprocess
 import sys
+import tarfile
+import zlib
 from pathlib import Path
 
 sys.dont_write_bytecode = True
 sys.path.insert(0, str(Path(__file__).parent.parent / "lib"))
 import tracedat  # noqa: E402
+from perfetto import field, packet  # noqa: E402
 
 MIB = 1 << 20
 
@@ -84,6 +88,16 @@ def perf_bomb():
     return perf_pipe(1, 1, perf_record(81, frame) * 2000)
 
 
+def bundle(cpu=0, events=1, *others):
+    """Compact switches, of five bytes each."""
+    arrays = b"".join(field(number, bytes([number == 1]) * events) for number in (1, 2, 3, 4, 6))
+    return packet(field(1, field(1, cpu) + field(4, field(5, "sh") + arrays)), *others)
+
+
+def tar_of(files):
+    return gzip.compress(tarfile.TarInfo("empty").tobuf() * files, 1)
+
+
 LIMITS = {
     "instances": lambda: with_buffers(1025, 1),
     "buffers": lambda: with_buffers(9, 8192),
@@ -99,6 +113,15 @@ LIMITS = {
     "perf-events": lambda: perf_pipe(65537, 1),
     "perf-ids": lambda: perf_pipe(525, 8000),
     "perf-bomb": perf_bomb,
+    "perfetto-cpus": lambda: bundle(8192),
+    "perfetto-packet": lambda: bundle() + packet(field(99, bytes(32 * MIB))),
+    "perfetto-events": lambda: bundle() + bundle(0, 4 * MIB + 1),
+    "perfetto-symbols": lambda: bundle(0, 1, field(12, field(26, field(1, 4 * MIB) + field(2, "f")))),
+    "perfetto-order": lambda: bundle(0, 10000) * 1500,
+    "perfetto-bomb": lambda: bundle() + 200 * field(
+        1, field(50, zlib.compress(packet(field(99, bytes(16 * MIB)))))),
+    "atrace-bomb": lambda: b"TRACE:\n" + zlib.compress(bytes(150 * MIB)),
+    "archive-files": lambda: tar_of(100001),
 }
 
 if __name__ == "__main__":

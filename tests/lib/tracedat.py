@@ -75,7 +75,7 @@ class Machine:
         return [b"header_page\0" + self.sized("Q", page) + b"header_event\0" + self.sized("Q", ""),
                 self.pack("I", 2) + b"".join(formats[:2]),
                 self.pack("I", 1) + b"sched\0" + self.pack("I", 2) + b"".join(formats[2:]),
-                self.sized("I", "" if self.args.no_symbols else symbols),
+                self.sized("I", "" if self.args.no_symbols else symbols + f"{TEXT:x} T _text\n"),
                 self.sized("I", ""), self.sized("Q", "1 task1\n")]
 
 
@@ -195,6 +195,8 @@ class File:
     def options(self):
         args = self.args
         texts = [(4, f"[{args.clock}] other\n"), (999, "unknown")]
+        texts += [(int(number), text.replace(";", "\n"))
+                  for number, text in (option.split("=") for option in args.option)]
         texts += [(7, str(args.offset))] * bool(args.offset)
         texts += [(1, hex(args.date))] * bool(args.date)
         texts += [(0x574c, "\0".join(args.fact))] * bool(args.fact)
@@ -268,6 +270,7 @@ def make_parser():
     parser.add_argument("--clock", default="mono")
     parser.add_argument("--only", choices=["ftrace", "sched"])
     parser.add_argument("--fact", action="append", default=[])
+    parser.add_argument("--option", action="append", default=[], metavar="ID=LINE;LINE")
     parser.add_argument("--expect", type=argparse.FileType("w"))
     return parser
 

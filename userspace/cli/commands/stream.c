@@ -58,7 +58,10 @@ static int print_trace(struct stream *stream)
 static int stream_files(struct stream *stream)
 {
 	struct input *input = &stream->input;
-	int status = input_open(input);
+	int status;
+
+	input->only_events = true;
+	status = input_open(input);
 
 	if (status == EXIT_DONE) {
 		stream->printer = printer_new(&stream->options, input->trace, &input->selection);

@@ -35,7 +35,8 @@ int input_open(struct input *input)
 	struct words *files = &input->files.words;
 	struct wl_open_options options = { .paths = files->items,
 					   .kallsyms = input->kallsyms,
-					   .same_clock = input->same_clock };
+					   .same_clock = input->same_clock,
+					   .only_events = input->only_events };
 	struct wl_error error;
 
 	next_progress_ns = now_ns() + NS_PER_S;

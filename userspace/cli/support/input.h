@@ -12,6 +12,7 @@ struct input {
 	struct task_choice choice;
 	const char *kallsyms;
 	bool same_clock;
+	bool only_events; /* the command shows events, and analyses none */
 
 	struct wl_trace *trace;
 	struct wl_selection selection; /* from @choice */

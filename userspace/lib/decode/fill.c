@@ -56,7 +56,7 @@ bool wl_type_bind(struct wl_type *type, bool swap)
 					  .offset = from ? from->offset : 0,
 					  .from = from,
 					  .to = field };
-		if (step->copy != WL_COPY_ANY)
+		if (from && step->copy != WL_COPY_ANY)
 			type->copied_size = WL_MAX(type->copied_size, from->offset + from->size);
 		step++;
 	}

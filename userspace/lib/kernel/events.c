@@ -77,7 +77,7 @@ static void finish_futex(const struct wl_event_row *row, struct wl_event *event)
 
 static void finish_noise(const struct wl_event_row *row, struct wl_event *event)
 {
-	event->noise.from = row->label[0];
+	event->noise.from = (unsigned char)row->label[0];
 	if (event->noise.from == WL_NOISE_SOFTIRQ && !event->noise.name)
 		event->noise.name = softirq_name(event->noise.number);
 }

@@ -75,7 +75,7 @@ _Static_assert(WL_KINDS < 64, "a set of kinds is one word");
 
 /* The CPU's state at the event, as far as the trace records it. */
 enum wl_flag {
-	WL_HAS_FLAGS = 1 << 0, /* without it, the others and @preempt_count say nothing */
+	WL_HAS_FLAGS = 1 << 0, /* without it, only those that are set say anything */
 	WL_IN_IRQS_OFF = 1 << 1,
 	WL_NEED_RESCHED = 1 << 2, /* TIF_NEED_RESCHED: 'N' or 'n' in text */
 	WL_IN_HARDIRQ = 1 << 3,
@@ -84,6 +84,8 @@ enum wl_flag {
 	WL_NEED_RESCHED_LAZY =
 		1 << 6, /* due at the next tick or return to user mode: 'l' in text */
 };
+
+#define WL_CONTEXT_FLAGS (WL_IN_HARDIRQ | WL_IN_SOFTIRQ | WL_IN_NMI)
 
 enum wl_noise {
 	WL_NOISE_NMI = 'n',

@@ -28,7 +28,7 @@ struct entry {
 struct wl_symbols {
 	WL_VEC(struct entry) table;
 	size_t functions;
-	uint64_t text_start;
+	uint64_t text_start, image_start; /* _stext and _text */
 	bool complete;
 	char line[LINE_SIZE];
 	size_t line_length;
@@ -110,6 +110,8 @@ static int add_line(struct wl_symbols *symbols, char *line)
 	symbols->functions++;
 	if (entry->symbol.name && !strcmp(entry->symbol.name, "_stext"))
 		symbols->text_start = address;
+	if (entry->symbol.name && !strcmp(entry->symbol.name, "_text"))
+		symbols->image_start = address;
 	return entry->symbol.name ? 0 : -ENOMEM;
 }
 
@@ -198,6 +200,31 @@ bool wl_symbols_were_missed(const struct wl_symbols *symbols)
 uint64_t wl_symbols_text_start(const struct wl_symbols *symbols)
 {
 	return symbols->text_start;
+}
+
+/* Some architectures do not list _text. The kernel moves by whole steps of at least this. */
+#define MIN_KERNEL_STEP (UINT64_C(2) << 20)
+
+bool wl_symbols_move_kernel(struct wl_symbols *symbols, uint64_t text)
+{
+	uint64_t shift = symbols->image_start ?
+				 text - symbols->image_start :
+				 text / MIN_KERNEL_STEP * MIN_KERNEL_STEP -
+					 symbols->text_start / MIN_KERNEL_STEP * MIN_KERNEL_STEP;
+	size_t kept = 0;
+
+	if (!shift || !symbols->complete || !(symbols->image_start || symbols->text_start))
+		return true;
+	wl_vec_for_each(entry, &symbols->table) {
+		entry->symbol.address += shift;
+		if (!entry->symbol.module)
+			symbols->table.items[kept++] = *entry;
+	}
+	symbols->table.count = kept;
+	symbols->text_start += shift;
+	symbols->image_start += symbols->image_start ? shift : 0;
+	finish_table(symbols);
+	return false;
 }
 
 static struct wl_symbol *add_unlisted(struct wl_symbols *symbols, uint64_t address,

@@ -32,6 +32,12 @@ bool wl_symbols_were_missed(const struct wl_symbols *symbols);
 uint64_t wl_symbols_text_start(const struct wl_symbols *symbols);
 
 /*
+ * Makes the symbols those of a boot of the same kernel in which _text was at @text. Modules moved
+ * on their own, and are dropped. Returns whether the symbols were of that boot already.
+ */
+bool wl_symbols_move_kernel(struct wl_symbols *symbols, uint64_t text);
+
+/*
  * An address that stands for a function that a text trace gives by name, as "vfs_read",
  * "vfs_read+0x1c/0x90 [module]" or "0xffffffff81000000". Returns 0 when out of memory.
  */

@@ -27,6 +27,7 @@
 #define WL_FACT_WALL_OFFSET "wall_offset_ns" /* CLOCK_REALTIME less the trace's clock */
 #define WL_FACT_KERNEL "kernel"		     /* uname -r */
 #define WL_FACT_PREEMPTION "preemption"	     /* none, voluntary, full, lazy or rt */
+#define WL_FACT_TRACER "tracer"		     /* the kernel's, where a file shows which */
 #define WL_FACT_CLOCKSOURCE "clocksource"
 #define WL_FACT_GOVERNOR "governor"
 #define WL_FACT_FROZEN_BY "frozen_by"	      /* threshold, signal or marker */

@@ -6,9 +6,6 @@
 #include "model/trace.h"
 #include "read/input.h"
 
-/* How much of a file's start its format is told from. */
-#define WL_PROBE_BYTES 65536
-
 struct wl_format {
 	bool (*probe)(const void *head, size_t size);
 	/*
@@ -21,6 +18,10 @@ struct wl_format {
 
 extern const struct wl_format wl_tracedat_format;
 extern const struct wl_format wl_perfdata_format;
+extern const struct wl_format wl_perfetto_format;
 extern const struct wl_format wl_text_format;
+
+/* Whether a text starts as a trace does. Its format's probe takes any text. */
+bool wl_text_is_trace(const void *head, size_t size);
 
 #endif

@@ -1,9 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A trace file as plain, seekable bytes, whatever it came through. */
+/* A trace as plain, seekable bytes: its own file, or a spool, which is a temporary one. */
 #ifndef WL_READ_INPUT_H
 #define WL_READ_INPUT_H
 
 #include "base/error.h"
+
+/* How much of a file's start its format is told from. */
+#define WL_PROBE_BYTES 65536
 
 struct wl_input {
 	int fd; /* for pread() */
@@ -11,17 +14,10 @@ struct wl_input {
 	char *name; /* for messages */
 };
 
-/*
- * Opens @path, or standard input for "-". A pipe, and gzip, zstd or UTF-16 content, is spooled
- * to an unlinked temporary file. Compressed data that breaks off is noted in @damage.
- */
-int wl_input_open(struct wl_input *input, const char *path, struct wl_notes *damage,
-		  struct wl_error *error);
 void wl_input_close(struct wl_input *input);
 
-/* Gives @spool, which has only a name, an unlinked temporary file. */
+/* Gives @spool an empty, unlinked file, in place of any that it has. */
 int wl_input_spool(struct wl_input *spool, struct wl_error *error);
-/* @context is the spool. */
-int wl_spool_append(void *context, const void *data, size_t size, struct wl_error *error);
+int wl_spool_append(struct wl_input *spool, const void *data, size_t size, struct wl_error *error);
 
 #endif

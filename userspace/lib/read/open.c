@@ -7,19 +7,38 @@
 #include "decode/reader.h"
 #include "read/format.h"
 #include "read/merge.h"
+#include "read/refuse.h"
+#include "read/unwrap.h"
+
+#define PEEKED_EVENTS 2048
 
 /* Text comes last: it has no magic number. */
 static const struct wl_format *const formats[] = {
 	&wl_tracedat_format,
 	&wl_perfdata_format,
+	&wl_perfetto_format,
 	&wl_text_format,
 };
+
+static bool is_trace(const void *head, size_t size)
+{
+	for (size_t i = 0; formats[i] != &wl_text_format; i++)
+		if (formats[i]->probe(head, size))
+			return true;
+	return wl_text_is_trace(head, size);
+}
+
+static bool is_kallsyms(const void *head, size_t size)
+{
+	return memmem(head, size, " T _stext\n", strlen(" T _stext\n"));
+}
 
 static int open_format(struct wl_trace *trace, const struct wl_input *input,
 		       struct wl_source **source, struct wl_error *error)
 {
 	const struct wl_format *format = NULL;
 	char *head = malloc(WL_PROBE_BYTES);
+	const char *foreign;
 	size_t size;
 
 	if (!head)
@@ -28,12 +47,15 @@ static int open_format(struct wl_trace *trace, const struct wl_input *input,
 	for (size_t i = 0; !format && i < ARRAY_SIZE(formats); i++)
 		if (formats[i]->probe(head, size))
 			format = formats[i];
+	foreign = format ? NULL : wl_foreign_format(head, size);
 	free(head);
 	if (format)
 		return format->open(trace, input, source, error);
+	if (foreign)
+		return wl_fail(error, ENOTSUP, "%s: %s", input->name, foreign);
 	return wl_fail(
 		error, EINVAL,
-		"%s: not a trace; whylate reads trace.dat, perf.data, and the text of tracefs, "
+		"%s: not a trace; whylate reads trace.dat, perf.data, Perfetto traces, and the text of tracefs, "
 		"`trace-cmd report` and `perf script`",
 		input->name);
 }
@@ -42,7 +64,7 @@ static int open_file(struct wl_trace *trace, const char *path, struct wl_source 
 		     struct wl_error *error)
 {
 	struct wl_input input;
-	int ret = wl_input_open(&input, path, &trace->damage, error);
+	int ret = wl_input_open(&input, path, is_trace, &trace->damage, error);
 
 	if (ret)
 		return ret;
@@ -58,7 +80,7 @@ static int read_kallsyms(struct wl_trace *trace, const char *path, struct wl_err
 	struct wl_input input;
 	const char *piece;
 	size_t size;
-	int ret = wl_input_open(&input, path, &trace->damage, error);
+	int ret = wl_input_open(&input, path, is_kallsyms, &trace->damage, error);
 
 	if (ret)
 		return ret;
@@ -123,6 +145,49 @@ static void warn_of_clock(struct wl_trace *trace)
 				clock);
 }
 
+/* A trace.dat does not name its tracer. These write an event every second or sooner. */
+static int note_tracer(struct wl_trace *trace, struct wl_error *error)
+{
+	static const char *const events[] = { "ftrace:timerlat", "ftrace:osnoise", "ftrace:hwlat" };
+	static const struct wl_query everything = { .kinds = WL_ALL_KINDS };
+	struct wl_source *source = trace->source;
+	const struct wl_event *event;
+	int ret;
+
+	if (wl_trace_fact(trace, WL_FACT_TRACER) || wl_trace_fact(trace, WL_FACT_VERSION))
+		return 0;
+	ret = source->ops->start(source, &everything, error);
+	for (int i = 0; ret >= 0 && i < PEEKED_EVENTS; i++) {
+		ret = source->ops->next(source, &event, error);
+		if (ret <= 0)
+			break;
+		for (size_t j = 0; j < ARRAY_SIZE(events); j++)
+			if (!strcmp(event->name, events[j]))
+				return wl_trace_add_fact(trace, WL_FACT_TRACER,
+							 strchr(events[j], ':') + 1);
+	}
+	return WL_MIN(ret, 0);
+}
+
+static int refuse_tracer(struct wl_trace *trace, const char *path, struct wl_error *error)
+{
+	static const struct wl_query switches = { .kinds = WL_KIND(WL_SWITCH) };
+	const char *refusal = wl_foreign_tracer(wl_trace_fact(trace, WL_FACT_TRACER));
+	struct wl_source *source = trace->source;
+	const struct wl_event *event;
+	int ret;
+
+	if (!refusal)
+		return 0;
+	ret = source->ops->start(source, &switches, error);
+	while (ret >= 0 && (ret = source->ops->next(source, &event, error)) > 0)
+		if (event->kind == WL_SWITCH)
+			return 0;
+	return ret   ?:
+		       wl_fail(error, ENOTSUP, "%s: has no scheduler events: %s",
+			       strcmp(path, "-") ? path : "standard input", refusal);
+}
+
 static int join_sources(const struct wl_open_options *options, struct wl_trace *trace,
 			struct wl_source *const *sources, struct wl_error *error)
 {
@@ -177,6 +242,10 @@ int wl_trace_open(const struct wl_open_options *options, struct wl_trace **trace
 		ret = read_kallsyms(*trace, options->kallsyms, error);
 	if (!ret)
 		ret = open_sources(options, *trace, error);
+	if (!ret && !options->only_events)
+		ret = note_tracer(*trace, error) ?: refuse_tracer(*trace, options->paths[0], error);
+	if (ret == -ENOMEM)
+		wl_fail_memory(error);
 	if (ret) {
 		wl_trace_close(*trace);
 		*trace = NULL;

@@ -10,6 +10,7 @@ struct wl_open_options {
 	size_t path_count;
 	const char *kallsyms; /* a file of symbols, or NULL */
 	bool same_clock;      /* merge files that do not name their clock */
+	bool only_events;     /* are wanted, as the files have them: no analysis follows */
 };
 
 int wl_trace_open(const struct wl_open_options *options, struct wl_trace **trace,

@@ -5,31 +5,8 @@
 
 /* Dumps of user stacks are mostly unused room, and shrink far more than other records. */
 #define MAX_RATIO 2000
-#define FREE_BYTES (UINT64_C(64) << 20)
 
-static int drain(struct wl_perf_unpacker *unpacker, ZSTD_inBuffer in, struct wl_input *spool,
-		 struct wl_error *error)
-{
-	uint8_t bytes[65536];
-	ZSTD_outBuffer out = { .dst = bytes, .size = sizeof(bytes) };
-	int ret;
-
-	do {
-		out.pos = 0;
-		if (ZSTD_isError(ZSTD_decompressStream(unpacker->stream, &out, &in)))
-			return -EBADMSG;
-		if (spool->size > FREE_BYTES + MAX_RATIO * (unpacker->packed_bytes + in.pos))
-			return wl_fail(error, EFBIG,
-				       "%s: unpacks to over %d times its size, which no recording "
-				       "does; if you trust it, unpack it with `perf inject`",
-				       spool->name, MAX_RATIO);
-		ret = wl_spool_append(spool, bytes, out.pos, error);
-	} while (!ret && (in.pos < in.size || out.pos == out.size));
-	unpacker->packed_bytes += in.size;
-	return ret;
-}
-
-int wl_perf_unpack(struct wl_perf_unpacker *unpacker, const struct wl_perf_record *record,
+int wl_perf_unpack(struct wl_inflater *inflater, const struct wl_perf_record *record,
 		   struct wl_input *spool, struct wl_error *error)
 {
 	struct wl_cursor body = record->body;
@@ -40,19 +17,7 @@ int wl_perf_unpack(struct wl_perf_unpacker *unpacker, const struct wl_perf_recor
 
 	if (body.overrun)
 		return -EBADMSG;
-	if (!unpacker->stream) {
-		int ret = wl_input_spool(spool, error);
-
-		if (ret)
-			return ret;
-		unpacker->stream = ZSTD_createDStream();
-		if (!unpacker->stream)
-			return -ENOMEM;
-	}
-	return drain(unpacker, (ZSTD_inBuffer){ .src = packed, .size = size }, spool, error);
-}
-
-void wl_perf_unpacker_free(struct wl_perf_unpacker *unpacker)
-{
-	ZSTD_freeDStream(unpacker->stream);
+	inflater->max_ratio = MAX_RATIO;
+	inflater->tool = "perf inject";
+	return wl_inflate(inflater, WL_ZSTD, packed, size, spool, error);
 }

@@ -3,23 +3,14 @@
 #ifndef WL_READ_PERFDATA_COMPRESSED_H
 #define WL_READ_PERFDATA_COMPRESSED_H
 
-#include <zstd.h>
-
-#include "read/input.h"
+#include "read/inflate.h"
 #include "read/perfdata/record.h"
-
-/* Zeroed memory is ready for the first record. */
-struct wl_perf_unpacker {
-	ZSTD_DStream *stream;
-	uint64_t packed_bytes;
-};
 
 /*
  * Appends what @record holds to @spool, which is opened on first use. That may end inside a
  * record. Returns 0, -EBADMSG without a message if the stream is damaged, or another -errno.
  */
-int wl_perf_unpack(struct wl_perf_unpacker *unpacker, const struct wl_perf_record *record,
+int wl_perf_unpack(struct wl_inflater *inflater, const struct wl_perf_record *record,
 		   struct wl_input *spool, struct wl_error *error);
-void wl_perf_unpacker_free(struct wl_perf_unpacker *unpacker);
 
 #endif

@@ -46,6 +46,7 @@ struct wl_perf_file {
 	struct wl_perf_loss loss;
 	struct wl_perf_tasks tasks;
 	struct wl_unwinder unwinder;
+	struct wl_map deferred; /* by cookie: where each deferred call chain lies */
 };
 
 /* Whether a record takes part in the merge: the samples, and what changes their meaning. */

@@ -19,7 +19,7 @@ struct scan {
 	struct wl_perf_file *file;
 	struct wl_error *error;
 	struct wl_perf_window direct, unpacked;
-	struct wl_perf_unpacker unpacker;
+	struct wl_inflater inflater;
 	struct wl_perf_run *run; /* the one that the next record may extend */
 	uint64_t run_ns;	 /* of its last record */
 
@@ -87,12 +87,15 @@ static __attribute__((flatten)) int read_plain_samples(struct scan *scan,
 }
 
 /* perf makes up a mapping for the kernel, whose offset is the address of the symbol it names. */
-static void on_mmap(struct wl_perf_file *file, struct wl_cursor body)
+static void on_mmap(struct wl_perf_file *file, const struct wl_perf_record *record)
 {
+	struct wl_cursor body = record->body;
 	uint64_t address;
 
 	wl_cursor_take(&body, 24); /* pid, tid, start and length */
 	address = wl_cursor_u64(&body);
+	if (record->type == PERF_RECORD_MMAP2)
+		wl_cursor_take(&body, 32); /* the file's identity, protection and flags */
 	if (!strcmp(wl_cursor_string(&body), "[kernel.kallsyms]_text"))
 		file->text_address = address;
 }
@@ -105,8 +108,12 @@ static int on_kernel_record(struct scan *scan, const struct wl_perf_window *wind
 	struct wl_perf_sample sample;
 	int ret;
 
-	if (record->type == PERF_RECORD_MMAP)
-		on_mmap(file, record->body);
+	if (record->type == PERF_RECORD_MMAP || record->type == PERF_RECORD_MMAP2)
+		on_mmap(file, record);
+	if (record->type == WL_PERF_RECORD_CALLCHAIN_DEFERRED)
+		return wl_perf_note_deferred(file, record, window == &scan->unpacked);
+	if (record->type == WL_PERF_RECORD_CGROUP)
+		return wl_perf_tasks_name_cgroup(&file->tasks, record->body, &file->trace->strings);
 	if (!lost && !wl_perf_is_ordered(record->type))
 		return 0;
 	if (!wl_perf_parse(&file->attrs, record, &sample))
@@ -114,7 +121,8 @@ static int on_kernel_record(struct scan *scan, const struct wl_perf_window *wind
 	if (lost)
 		return wl_perf_loss_record(&file->loss, record, &sample);
 	if (record->type == PERF_RECORD_SAMPLE)
-		ret = on_sample(file, &sample);
+		ret = on_sample(file, &sample) ?:
+			      wl_perf_tasks_set_cgroup(&file->tasks, sample.tid, sample.cgroup);
 	else
 		ret = wl_perf_tasks_record(&file->tasks, record, &file->trace->strings);
 	return ret ?: extend_run(scan, window, record->offset, sample.ts_ns);
@@ -191,7 +199,7 @@ static int on_compressed(struct scan *scan, const struct wl_perf_record *packed)
 {
 	struct wl_input *spool = &scan->file->spool;
 	struct wl_perf_record record;
-	int ret = wl_perf_unpack(&scan->unpacker, packed, spool, scan->error);
+	int ret = wl_perf_unpack(&scan->inflater, packed, spool, scan->error);
 
 	scan->unpacked.fd = spool->fd;
 	scan->unpacked.end = spool->size;
@@ -348,7 +356,7 @@ int wl_perf_index(struct wl_perf_file *file, struct wl_error *error)
 
 	wl_perf_window_free(&scan.direct);
 	wl_perf_window_free(&scan.unpacked);
-	wl_perf_unpacker_free(&scan.unpacker);
+	wl_inflater_end(&scan.inflater);
 	if (!ret && scan.faults)
 		ret = report_faults(&scan);
 	if (ret)

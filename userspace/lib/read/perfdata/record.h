@@ -7,8 +7,10 @@
 
 #include "base/cursor.h"
 
-/* Records that the perf tool writes. The kernel's are in its own header. */
-enum wl_perf_tool_record {
+/* The kernel's records that are newer than some headers, and those that the perf tool writes. */
+enum wl_perf_record_type {
+	WL_PERF_RECORD_CGROUP = 19,
+	WL_PERF_RECORD_CALLCHAIN_DEFERRED = 22,
 	WL_PERF_RECORD_ATTR = 64,
 	WL_PERF_RECORD_TRACING_DATA = 66,
 	WL_PERF_RECORD_BUILD_ID = 67,

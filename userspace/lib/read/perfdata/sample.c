@@ -8,6 +8,8 @@
 
 /* Newer than the headers that we may be built with. */
 #define FORMAT_LOST (1U << 4)
+#define SAMPLE_CGROUP (1U << 21)
+#define SAMPLE_WEIGHT_STRUCT (1U << 24)
 #define BRANCH_HW_INDEX (1U << 17)
 #define BRANCH_COUNTERS (1U << 19)
 
@@ -205,6 +207,17 @@ static void parse_user_stack(struct wl_cursor *body, struct wl_perf_sample *samp
 	sample->user_stack.left = WL_MIN(sample->user_stack.left, filled);
 }
 
+/* What stands between the user stack and the cgroup is a word each, but for the registers. */
+static uint64_t parse_cgroup(struct wl_cursor body, uint64_t type)
+{
+	if (!(type & SAMPLE_CGROUP) || type & PERF_SAMPLE_REGS_INTR)
+		return 0;
+	word_if(&body, type & (PERF_SAMPLE_WEIGHT | SAMPLE_WEIGHT_STRUCT));
+	wl_cursor_take(&body, field_bytes(type & (PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_TRANSACTION |
+						  PERF_SAMPLE_PHYS_ADDR)));
+	return wl_cursor_u64(&body);
+}
+
 static bool parse_sample(struct wl_cursor body, struct wl_perf_sample *sample)
 {
 	const struct wl_perf_attr *attr = sample->attr;
@@ -228,6 +241,7 @@ static bool parse_sample(struct wl_cursor body, struct wl_perf_sample *sample)
 		sample->user_regs = take_array(&body, field_bytes(attr->sample_regs_user), 1);
 	if (type & PERF_SAMPLE_STACK_USER)
 		parse_user_stack(&body, sample);
+	sample->cgroup = parse_cgroup(body, type);
 	return !body.overrun && (body.left < 8 || type & ~(uint64_t)PARSED_FIELDS);
 }
 

@@ -47,6 +47,7 @@ struct wl_perf_sample {
 	int cpu;	/* -1 if not given */
 
 	uint64_t ip, period;
+	uint64_t cgroup;	/* its id; 0 if not given */
 	struct wl_cursor chain; /* addresses of 8 bytes, and PERF_CONTEXT_* marks among them */
 	struct wl_cursor raw;
 	uint64_t user_abi;

@@ -262,6 +262,7 @@ static void close_source(struct wl_source *source)
 	wl_perf_order_reset(&perf->order);
 	wl_map_free(&perf->woken);
 	wl_perf_tasks_free(&file->tasks);
+	wl_map_free(&file->deferred);
 	wl_unwinder_free(&file->unwinder);
 	wl_perf_loss_free(&file->loss);
 	wl_vec_free(&file->runs);

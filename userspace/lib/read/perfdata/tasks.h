@@ -12,6 +12,7 @@
 /* Zeroed memory has no tasks. */
 struct wl_perf_tasks {
 	struct wl_map by_ns_tid;
+	struct wl_map cgroups; /* paths, by id */
 	struct wl_arena arena;
 	bool in_namespace; /* some task's two numbers differ */
 };
@@ -23,7 +24,11 @@ int wl_perf_tasks_link(struct wl_perf_tasks *tasks, int ns_tid, int tid);
 /* Takes names from PERF_RECORD_COMM and PERF_RECORD_FORK, and keeps them in @strings. */
 int wl_perf_tasks_record(struct wl_perf_tasks *tasks, const struct wl_perf_record *record,
 			 struct wl_pool *strings);
-/* Gives @trace every task's present name and both its numbers. */
+/* `perf record --all-cgroups` gives an id in each sample, and its path in a PERF_RECORD_CGROUP. */
+int wl_perf_tasks_set_cgroup(struct wl_perf_tasks *tasks, int ns_tid, uint64_t id);
+int wl_perf_tasks_name_cgroup(struct wl_perf_tasks *tasks, struct wl_cursor body,
+			      struct wl_pool *strings);
+/* Gives @trace every task's present name, both its numbers, its process and its cgroup. */
 int wl_perf_tasks_export(const struct wl_perf_tasks *tasks, struct wl_trace *trace);
 
 /* Forgets the names, which a pass learns again in the order of time. */

@@ -6,6 +6,8 @@
 
 #define MISC_BUILD_ID_SIZE (1 << 15)
 #define BUILD_ID_FIELD_BYTES 24
+#define CONTEXT_USER_DEFERRED ((uint64_t)-640)
+#define MAX_DEFERRED (4 * 1024 * 1024)
 
 int wl_perf_take_build_id(struct wl_perf_file *file, const struct wl_perf_record *record)
 {
@@ -60,9 +62,43 @@ int wl_perf_user_record(struct wl_perf_file *file, const struct wl_perf_record *
 			      record->body.left);
 }
 
-static int find_path(struct wl_unwinder *unwinder, const struct wl_perf_sample *sample,
+/* The map holds the offset of the chain's length, doubled, plus 1 if that is in the spool. */
+int wl_perf_note_deferred(struct wl_perf_file *file, const struct wl_perf_record *record,
+			  bool unpacked)
+{
+	struct wl_cursor body = record->body;
+	uint64_t cookie = wl_cursor_u64(&body);
+	uint64_t place = 2 * (record->offset + WL_PERF_HEADER_BYTES + sizeof(cookie)) + unpacked;
+
+	if (file->deferred.count < MAX_DEFERRED && place <= UINTPTR_MAX)
+		return wl_map_put(&file->deferred, cookie, (void *)(uintptr_t)place);
+	wl_note(&file->trace->warnings,
+		"%s: has more deferred call chains than the limit of %d; later ones are left out",
+		file->input.name, MAX_DEFERRED);
+	return 0;
+}
+
+/* A task that never returns to user mode within the recording has none. */
+static int find_deferred_path(struct wl_perf_file *file, int pid, uint64_t cookie,
+			      const struct wl_user_path **path)
+{
+	uint64_t place = (uintptr_t)wl_map_get(&file->deferred, cookie);
+	uint64_t words[1 + WL_MAX_STACK_DEPTH], depth = 0;
+	int fd = place % 2 ? file->spool.fd : file->input.fd;
+
+	if (place && wl_read_at(fd, words, sizeof(words[0]), place / 2) == sizeof(words[0])) {
+		size_t size = WL_MIN(words[0], WL_MAX_STACK_DEPTH) * sizeof(words[0]);
+
+		depth = wl_read_at(fd, words + 1, size, place / 2 + sizeof(words[0])) /
+			sizeof(words[0]);
+	}
+	return wl_unwind_chain(&file->unwinder, pid, words + 1, depth, path);
+}
+
+static int find_path(struct wl_perf_file *file, const struct wl_perf_sample *sample,
 		     const struct wl_user_path **path)
 {
+	struct wl_unwinder *unwinder = &file->unwinder;
 	struct wl_cursor chain = sample->chain;
 
 	if (sample->user_regs.left && sample->user_stack.left) {
@@ -72,8 +108,14 @@ static int find_path(struct wl_unwinder *unwinder, const struct wl_perf_sample *
 
 		return wl_unwind_dump(unwinder, sample->pid, &dump, path);
 	}
-	while (chain.left && wl_cursor_u64(&chain) != (uint64_t)PERF_CONTEXT_USER)
-		continue;
+	while (chain.left) {
+		uint64_t context = wl_cursor_u64(&chain);
+
+		if (context == CONTEXT_USER_DEFERRED)
+			return find_deferred_path(file, sample->pid, wl_cursor_u64(&chain), path);
+		if (context == (uint64_t)PERF_CONTEXT_USER)
+			break;
+	}
 	return wl_unwind_chain(unwinder, sample->pid, chain.at, chain.left / sizeof(uint64_t),
 			       path);
 }
@@ -87,7 +129,7 @@ int wl_perf_user_stack(struct wl_perf_file *file, const struct wl_perf_sample *s
 
 	if (file->swap)
 		return 0;
-	if (find_path(unwinder, sample, &path))
+	if (find_path(file, sample, &path))
 		return -ENOMEM;
 	if (unwinder->missing_file != missed)
 		wl_note(&file->trace->warnings,

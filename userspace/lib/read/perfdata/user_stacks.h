@@ -13,6 +13,13 @@
 int wl_perf_take_build_id(struct wl_perf_file *file, const struct wl_perf_record *record);
 int wl_perf_read_build_ids(struct wl_perf_file *file, struct wl_reader *reader);
 
+/*
+ * With `--call-graph fp,defer` a sample has only a cookie for its user frames. They come in a
+ * record of their own, as the task returns to user mode. This notes where that is.
+ */
+int wl_perf_note_deferred(struct wl_perf_file *file, const struct wl_perf_record *record,
+			  bool unpacked);
+
 /* Begins a pass. */
 void wl_perf_user_rewind(struct wl_perf_file *file);
 /* Takes the records other than samples, in time order. */

@@ -2,9 +2,11 @@
 /* Tells which event the text after the columns is. */
 #include <stdio.h>
 
+#include "read/text/notes.h"
 #include "read/text/record.h"
 
 #define GRAPH_INDENT 2
+#define MAX_NOTE_TRIES 12
 /* trace-cmd pads "function:" to its column, and then indents by the depth that it infers. */
 #define TRACE_CMD_PADDING 13
 #define TRACE_CMD_INDENT 3
@@ -55,7 +57,8 @@ static bool parse_call(struct wl_text_record *record, struct wl_text_types *type
 		if (span_starts(rest, "("))
 			function = name;
 		take(&text, "- ");
-		return !span_empty(text) && set_call(record, types, function, text);
+		return !span_empty(text) &&
+		       set_call(record, types, function, wl_before_arrow(text));
 	}
 	/* One word is also what is left of any line that is cut short. */
 	if (record->line.unterminated || !(span_empty(rest) || span_starts(rest, "+0x") ||
@@ -113,7 +116,7 @@ static int take_graph_depth(struct span *text, uint64_t *duration_ns)
 	return (int)(text->at - start) / GRAPH_INDENT;
 }
 
-/* "name() {", "name();" or "}" */
+/* "name() {", "name();" or "}". Newer tools add arguments, and the caller in a comment. */
 static bool parse_graph_call(struct wl_text_record *record, struct wl_text_types *types,
 			     struct span text, int depth, uint64_t duration_ns)
 {
@@ -129,10 +132,10 @@ static bool parse_graph_call(struct wl_text_record *record, struct wl_text_types
 	    !set_call(record, types, function, (struct span){ 0 }))
 		return false;
 	record->event.call.depth = depth;
-	if (span_find(text, ") {"))
+	if (span_find(text, ") {") || span_find(text, "*/ {"))
 		return true;
 	record->leaf_ns = duration_ns;
-	return span_find(text, ");");
+	return span_find(text, ");") || span_find(text, "*/;");
 }
 
 /* After "function:", "funcgraph_entry:" and the like. @text starts with its padding. */
@@ -321,33 +324,8 @@ static enum wl_text_record_class parse_ftrace(struct wl_text_record *record,
 	return WL_TEXT_EVENT;
 }
 
-/*
- * `trace-cmd report --ts-diff` puts "(+12)" before an event, --debug "[12:0x38:64]" after it, and
- * -w "Latency: 1.200 usecs" after a switch.
- */
-static struct span without_annotations(struct span text)
+static void parse_text(struct wl_text_record *record, struct wl_text_types *types, struct span text)
 {
-	struct span rest = text;
-
-	if (take(&rest, "(+") && !span_empty(take_while(&rest, is_digit)) && take(&rest, ")") &&
-	    take_spaces(&rest))
-		text = rest;
-	rest = text;
-	if (drop(&rest, "]") && !span_empty(drop_while(&rest, is_digit)) && drop(&rest, ":") &&
-	    span_starts(drop_while(&rest, is_word), "0x") && drop(&rest, ":") &&
-	    !span_empty(drop_while(&rest, is_digit)) && drop(&rest, " ["))
-		text = rest;
-	rest = text;
-	if (drop(&rest, " usecs") && span_starts(rest, "sched_switch:") &&
-	    !span_empty(drop_while(&rest, is_not_space)) && drop(&rest, " Latency: "))
-		text = rest;
-	return text;
-}
-
-void wl_text_parse_body(struct wl_text_record *record, struct wl_text_types *types)
-{
-	struct span text = without_annotations(record->columns.body);
-
 	record->body = text;
 	record->type = NULL;
 	record->split = false;
@@ -360,4 +338,35 @@ void wl_text_parse_body(struct wl_text_record *record, struct wl_text_types *typ
 		record->class = parse_perf(record, types, text);
 	else
 		record->class = parse_ftrace(record, types, text);
+}
+
+/* Two lines that have run together are damage: the second is no note. */
+static bool parse_before_note(struct wl_text_record *record, struct wl_text_types *types,
+			      struct span text)
+{
+	struct span rest = text;
+	struct wl_columns columns;
+	const char *note;
+
+	/* Up to the event's name, wide spaces are only padding. */
+	take_until(&rest, record->columns.layout == WL_LAYOUT_GRAPH ? "/* " : ":", NULL);
+	take_spaces(&rest);
+	for (int i = 0; i < MAX_NOTE_TRIES && (note = wl_next_note(&rest)); i++) {
+		parse_text(record, types, (struct span){ text.at, note });
+		if (record->class == WL_TEXT_EVENT)
+			return !wl_columns_parse((struct span){ note, text.end }, &columns);
+	}
+	return false;
+}
+
+void wl_text_parse_body(struct wl_text_record *record, struct wl_text_types *types)
+{
+	struct span text = wl_without_annotations(record->columns.body);
+
+	parse_text(record, types, text);
+	if (likely(record->class != WL_TEXT_BROKEN) ||
+	    (!record->type && record->columns.layout != WL_LAYOUT_GRAPH))
+		return;
+	if (!parse_before_note(record, types, text))
+		parse_text(record, types, text);
 }

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 #include "read/text/columns.h"
 
+#include "read/text/notes.h"
+
 /* TASK_COMM_LEN less the NUL: a colon this early in a line may be part of the task's name. */
 #define COMM_CHARS 15
 #define LATENCY_COMM_CHARS 8
@@ -20,21 +22,25 @@ static bool is_one_of(char c, const char *set)
 	return false;
 }
 
-/* See trace_print_lat_fmt(). The PREEMPT_RT patches add a column, for lazy rescheduling, third. */
+/*
+ * See trace_print_lat_fmt(). Older PREEMPT_RT patches add a column, for lazy rescheduling, third.
+ * libtraceevent prints the lazy flag by its old meaning, as 'X'. Xenomai's Dovetail prints '*' or
+ * '#' where the hardware's interrupts are off, and '~' on its own, out-of-band stage.
+ */
 static bool parse_flags(struct span text, struct wl_columns *columns)
 {
 	size_t length = span_length(text);
 	const char *context;
 	uint64_t depth = 0;
 
-	if (length < 4 || length > 8 || !is_one_of(text.at[0], ".dDbX"))
+	if (length < 4 || length > 8 || !is_one_of(text.at[0], ".dDbX*#"))
 		return false;
 	context = text.at + (length > 5 ? 3 : 2);
-	if (!is_one_of(*context, ".hHsZz") ||
+	if (!is_one_of(*context, ".hHsZz~") ||
 	    (context[1] != '.' && !wl_span_hex((struct span){ context + 1, context + 2 }, &depth)))
 		return false;
 	columns->preempt_count = depth;
-	columns->flags = WL_HAS_FLAGS | (is_one_of(text.at[0], "dD") ? WL_IN_IRQS_OFF : 0) |
+	columns->flags = WL_HAS_FLAGS | (is_one_of(text.at[0], "dD*#") ? WL_IN_IRQS_OFF : 0) |
 			 (is_one_of(text.at[1], "NnBb") ? WL_NEED_RESCHED : 0) |
 			 (text.at[0] == 'X' || is_one_of(text.at[1], "lLbB") ||
 					  (length > 5 && text.at[2] == 'L') ?
@@ -67,6 +73,12 @@ static bool drop_time(struct span *head, struct wl_columns *columns, bool *ticks
 /* "[000] d..2.", "[000]" or "0d..2." */
 static bool drop_cpu(struct span *head, struct wl_columns *columns)
 {
+	struct span rest = *head;
+
+	/* trace-cmd 3.3 with -R prints "[000]-0x25": the flags, but no preempt count. */
+	if (span_starts(drop_while(&rest, is_word), "0x") && drop(&rest, "-") &&
+	    span_ends(rest, "]"))
+		*head = rest;
 	if (!span_ends(*head, "]")) {
 		struct span flags = drop_while(head, is_not_space);
 		struct span cpu = take_while(&flags, is_digit);
@@ -106,7 +118,7 @@ static bool parse_task(struct span head, struct wl_columns *columns)
 	int unnamed;
 
 	if (drop(&head, ")")) {
-		drop_while(&head, is_tgid);
+		wl_span_int(trimmed(drop_while(&head, is_tgid)), &columns->pid);
 		if (!drop(&head, "("))
 			return false;
 		drop_spaces(&head);
@@ -119,13 +131,13 @@ static bool parse_task(struct span head, struct wl_columns *columns)
 		return true;
 	}
 	if (drop(&head, "-")) {
-		columns->comm = head;
+		columns->comm = wl_after_arrow(head);
 		take_instance(columns, columns->layout == WL_LAYOUT_LATENCY ? LATENCY_COMM_CHARS :
 									      COMM_CHARS);
 		return true;
 	}
 	if (drop(&head, "/"))
-		drop_while(&head, is_digit);
+		wl_span_int(drop_while(&head, is_digit), &columns->pid);
 	columns->layout = WL_LAYOUT_PERF;
 	/* ":7" stands for a name that perf does not know. */
 	if (!span_starts(head, ":") ||

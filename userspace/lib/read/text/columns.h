@@ -21,6 +21,7 @@ struct wl_columns {
 	uint64_t ts_ns;
 	int cpu;
 	int tid; /* function_graph may give none */
+	int pid; /* its process; 0 if not given */
 	uint8_t flags, preempt_count;
 	struct span comm;
 	bool comm_may_be_cut;

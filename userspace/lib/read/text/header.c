@@ -53,7 +53,11 @@ static void parse_comment(struct span line, struct wl_text_header *header)
 	header->clock = translated(line, clocks);
 	read_int_after(line, "#P:", &header->cpus);
 	read_int_after(line, "# nrcpus avail : ", &header->cpus);
-	if (take(&line, "# os release : ") || take_until(&line, " latency trace v1.1.5 on ", NULL))
+	if (take(&line, "# tracer: "))
+		header->tracer = line;
+	else if (take(&line, "# os release : ") ||
+		 (take(&line, "# ") &&
+		  take_until(&line, " latency trace v1.1.5 on ", &header->tracer)))
 		header->kernel = line;
 }
 
@@ -69,7 +73,8 @@ static bool is_elision(struct span line)
 	    (take(&line, "(") && !drop(&line, ")")))
 		return false;
 	line = trimmed(line);
-	return span_is(line, "...") || span_is(line, "\xe2\x80\xa6") || span_is(line, "snip");
+	return span_is(line, "...") || span_is(line, "\xe2\x80\xa6") || span_is(line, "snip") ||
+	       span_is(line, "....") || span_is(line, "cut") || span_is(line, "snipped");
 }
 
 bool wl_text_parse_header(struct span line, struct wl_text_header *header)

@@ -11,7 +11,7 @@ struct wl_text_header {
 	bool wrapped;	   /* a buffer overwrote its oldest events */
 	int cpus;
 	const char *clock, *preemption;
-	struct span kernel;
+	struct span kernel, tracer;
 };
 
 /* Whether @line is a header or decoration. Sets what it says in @header, and zeroes the rest. */

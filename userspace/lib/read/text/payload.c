@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "kernel/flags.h"
+#include "read/text/notes.h"
 #include "read/text/record.h"
 
 uint64_t wl_text_symbol(struct wl_text_record *record, struct span name)
@@ -180,6 +181,13 @@ static bool read_number(const struct wl_text_record *record, struct span text, u
 	bool negative = take(&text, "-");
 	bool is_hex = span_starts(text, "0x") || is_system_call(record);
 
+	/* The "fields" option prints "0x1c (28)". */
+	if (is_hex && span_ends(text, ")") && take_until(&text, " (", NULL)) {
+		text.end--;
+		negative = take(&text, "-");
+		is_hex = false;
+	}
+
 	if (!(is_hex ? wl_span_hex(text, number) : wl_span_decimal(text, number)))
 		return false;
 	if (negative)
@@ -207,6 +215,8 @@ static bool store(struct wl_text_record *record, const struct wl_row_field *fiel
 	struct wl_event *event = &record->event;
 	uint64_t number = 0;
 
+	if (field->value == WL_VALUE_STRING)
+		text = wl_before_arrow(text);
 	if (wl_value_is_text(field->value)) {
 		wl_store_text(event, field, text.at, span_length(text),
 			      record->rooms[field - record->type->row->fields]);
@@ -223,6 +233,7 @@ static bool store(struct wl_text_record *record, const struct wl_row_field *fiel
 			return false;
 		break;
 	case WL_VALUE_POINTER:
+		text = take_while(&text, is_not_space);
 		/* A static object may be printed as its symbol, and any as "(____ptrval____)". */
 		if (!wl_span_hex(text, &number))
 			number = wl_hash_bytes(text.at, span_length(text));

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* The short forms in which trace-cmd, perf and the wakeup tracers print the scheduler's events. */
+#include "read/text/notes.h"
 #include "read/text/record.h"
 
 static bool is_signed_digit(char c)
@@ -124,6 +125,7 @@ const char *wl_text_split_tracer(struct wl_text_record *record, struct span body
 	    !take_spaces(&body) || !take_tracer_task(&body, &next))
 		return NULL;
 	record->split = true;
+	body = wl_before_arrow(body);
 	if (!is_switch) {
 		add_tracer_task(fields, task_names, body, &next);
 		wl_text_fields_add(fields, "target_cpu", cpu);

@@ -30,7 +30,7 @@ struct text_source {
 	struct cpu *cpus;
 	struct cursor main, late;
 	uint64_t latest_ns; /* of @main */
-	size_t next_late, next_gap;
+	size_t next_late;
 	WL_VEC(struct wl_event) returns; /* one per CPU at most */
 	struct wl_event made;		 /* a gap or a return */
 };
@@ -50,7 +50,7 @@ static int text_start(struct wl_source *source, const struct wl_query *query,
 	(void)error;
 	wl_lines_seek(&text->main.lines, 0);
 	text->main.loaded = text->late.loaded = false;
-	text->latest_ns = text->next_late = text->next_gap = text->returns.count = 0;
+	text->latest_ns = text->next_late = text->survey.gaps.next = text->returns.count = 0;
 	for (int cpu = 0; cpu < source->cpus; cpu++)
 		text->cpus[cpu] = (struct cpu){ .graph_tid = text->survey.first_tids[cpu] };
 	source->events = source->bytes_done = 0;
@@ -170,25 +170,6 @@ static int add_return(struct text_source *text, const struct wl_text_record *rec
 	return 0;
 }
 
-static bool make_gap(struct text_source *text, const struct wl_event *next)
-{
-	const struct wl_text_gap *gap;
-
-	if (text->next_gap == text->survey.gaps.count)
-		return false;
-	gap = &text->survey.gaps.items[text->next_gap];
-	if (next && gap->from_ns >= next->ts_ns)
-		return false;
-	text->next_gap++;
-	text->made = (struct wl_event){ .ts_ns = gap->from_ns,
-					.kind = WL_LOST,
-					.cpu = gap->cpu,
-					.tid = WL_NO_TID,
-					.name = "lost",
-					.lost = { gap->count, gap->until_ns } };
-	return true;
-}
-
 static int text_next(struct wl_source *source, const struct wl_event **event,
 		     struct wl_error *error)
 {
@@ -203,7 +184,11 @@ static int text_next(struct wl_source *source, const struct wl_event **event,
 	next = cursor ? &cursor->record.event : NULL;
 	leaf = due_return(text, next);
 	*event = &text->made;
-	if (make_gap(text, leaf ? leaf : next))
+	if (wl_gaps_take(&text->survey.gaps,
+			 leaf ? leaf->ts_ns :
+			 next ? next->ts_ns :
+				WL_UNKNOWN,
+			 &text->made))
 		return 1;
 	if (leaf) {
 		text->made = *leaf;
@@ -253,6 +238,20 @@ static bool text_probe(const void *head, size_t size)
 	for (size_t i = 0; i < size; i++)
 		controls += bytes[i] < '\t';
 	return controls <= size / 64;
+}
+
+bool wl_text_is_trace(const void *head, size_t size)
+{
+	struct span text = { head, (const char *)head + size }, line;
+	struct wl_columns columns;
+
+	if (span_find(text, "# tracer: ") || span_find(text, "TRACE:\n") ||
+	    span_find(text, "<title>Android System Trace"))
+		return true;
+	while (take_until(&text, "\n", &line))
+		if (wl_columns_parse(trimmed(line), &columns))
+			return true;
+	return false;
 }
 
 static int text_open(struct wl_trace *trace, const struct wl_input *input,

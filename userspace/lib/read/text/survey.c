@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <inttypes.h>
 
+#include "read/refuse.h"
 #include "read/text/header.h"
 
 struct cpu {
@@ -30,6 +31,9 @@ struct surveyor {
 	struct tally pending; /* broken ones since the last event: the file may just end there */
 	bool pending_is_binary;
 	bool interrupted; /* since the last event, lines were cut out or another trace began */
+	bool in_wakeup;	  /* between a wakeup tracer's own two lines */
+	bool has_switches;
+	const char *foreign_format, *undecoded_mail; /* as the other lines suggest */
 	struct cpu cpus[WL_MAX_CPUS];
 };
 
@@ -54,17 +58,13 @@ static void count_lines(struct tally *tally, uint64_t count, uint64_t first_line
 	tally->count += count;
 }
 
-static int add_gap(struct surveyor *s, struct wl_text_gap gap)
+static int add_gap(struct surveyor *s, struct wl_gap gap)
 {
-	struct wl_text_gap *slot;
+	int ret = wl_gaps_add(&s->survey->gaps, gap);
 
-	if (s->survey->gaps.count == WL_MAX_TEXT_GAPS)
-		return refuse(s, "gaps", WL_MAX_TEXT_GAPS, "record again with a larger buffer");
-	slot = wl_vec_add(&s->survey->gaps);
-	if (!slot)
-		return -ENOMEM;
-	*slot = gap;
-	return 0;
+	if (ret == -E2BIG)
+		return refuse(s, "gaps", WL_MAX_GAPS, "record again with a larger buffer");
+	return ret;
 }
 
 /* The gap runs from the CPU's last event to its next. Before its first, the buffer only wrapped. */
@@ -81,14 +81,14 @@ static int note_loss(struct surveyor *s, int number, uint64_t count)
 		return 0;
 	}
 	if (cpu->open_gap) {
-		uint64_t *sum = &s->survey->gaps.items[cpu->open_gap - 1].count;
+		uint64_t *sum = &s->survey->gaps.list.items[cpu->open_gap - 1].count;
 
 		if (__builtin_add_overflow(*sum, count, sum))
 			*sum = WL_UNKNOWN;
 		return 0;
 	}
-	ret = add_gap(s, (struct wl_text_gap){ cpu->last_ns, WL_UNKNOWN, count, number });
-	cpu->open_gap = s->survey->gaps.count;
+	ret = add_gap(s, (struct wl_gap){ cpu->last_ns, WL_UNKNOWN, count, number });
+	cpu->open_gap = s->survey->gaps.list.count;
 	return ret;
 }
 
@@ -102,13 +102,17 @@ static int note_name(struct surveyor *s, const struct wl_columns *columns)
 {
 	struct cpu *cpu = &s->cpus[columns->cpu];
 
-	if (columns->tid <= 0 || columns->tid == cpu->named_tid || is_placeholder(columns->comm))
+	if (columns->tid <= 0 || columns->tid == cpu->named_tid)
+		return 0;
+	if (WL_MAX(s->trace->comms.count, s->trace->pids.count) > WL_MAX_TASKS)
+		return refuse(s, "tasks", WL_MAX_TASKS, "split the file");
+	if (columns->pid > 0 && wl_trace_set_process(s->trace, columns->tid, columns->pid))
+		return -ENOMEM;
+	if (is_placeholder(columns->comm))
 		return 0;
 	cpu->named_tid = columns->tid;
 	if (columns->comm_may_be_cut && wl_trace_comm(s->trace, columns->tid))
 		return 0;
-	if (s->trace->comms.count > WL_MAX_TASKS)
-		return refuse(s, "tasks", WL_MAX_TASKS, "split the file");
 	return wl_trace_set_comm(s->trace, columns->tid, columns->comm.at,
 				 span_length(columns->comm));
 }
@@ -155,9 +159,9 @@ static int note_damage(struct surveyor *s, const struct wl_event *event)
 	count_lines(s->events ? &s->broken : &s->foreign, pending.count, pending.first_line);
 	if (!s->events)
 		return 0;
-	return add_gap(s, (struct wl_text_gap){ WL_MIN(s->latest_ns, event->ts_ns),
-						WL_MAX(s->latest_ns, event->ts_ns), WL_UNKNOWN,
-						event->cpu });
+	return add_gap(s, (struct wl_gap){ WL_MIN(s->latest_ns, event->ts_ns),
+					   WL_MAX(s->latest_ns, event->ts_ns), WL_UNKNOWN,
+					   event->cpu });
 }
 
 static int note_event(struct surveyor *s, const struct wl_text_record *record)
@@ -170,13 +174,13 @@ static int note_event(struct surveyor *s, const struct wl_text_record *record)
 		ret = note_damage(s, event);
 	/* Where time goes back, the parts are those of different CPUs, and nothing is missing. */
 	if (!ret && s->interrupted && event->ts_ns > s->latest_ns)
-		ret = add_gap(s, (struct wl_text_gap){ s->latest_ns, event->ts_ns, WL_UNKNOWN,
-						       event->cpu });
+		ret = add_gap(
+			s, (struct wl_gap){ s->latest_ns, event->ts_ns, WL_UNKNOWN, event->cpu });
 	s->interrupted = false;
 	if (!ret && event->ts_ns < s->latest_ns)
 		ret = note_late(s, record);
 	if (cpu->open_gap) {
-		struct wl_text_gap *gap = &s->survey->gaps.items[cpu->open_gap - 1];
+		struct wl_gap *gap = &s->survey->gaps.list.items[cpu->open_gap - 1];
 
 		gap->until_ns = WL_MAX(gap->from_ns, event->ts_ns);
 		cpu->open_gap = 0;
@@ -187,6 +191,9 @@ static int note_event(struct surveyor *s, const struct wl_text_record *record)
 	cpu->last_ns = event->ts_ns;
 	s->latest_ns = WL_MAX(s->latest_ns, event->ts_ns);
 	s->has_indents |= record->indent >= 0;
+	s->has_switches |= event->kind == WL_SWITCH;
+	if (record->origin == wl_origin_tracer)
+		s->in_wakeup = event->kind == WL_WAKEUP;
 	s->events++;
 	note_origin(s, record);
 	return ret;
@@ -211,12 +218,21 @@ static int note_header(struct surveyor *s, const struct wl_text_header *header)
 		if (!s->events)
 			s->foreign.count = s->pending.count = 0;
 	}
-	s->interrupted |= s->events && (header->starts_trace || header->elides);
+	/* A wakeup tracer keeps one wait, so nothing that is cut out of it can have ended that. */
+	if (header->elides && s->in_wakeup)
+		wl_note(&s->trace->warnings,
+			"%s: lines were cut out of the wait, so its functions are less certain",
+			s->name);
+	else
+		s->interrupted |= s->events && (header->starts_trace || header->elides);
+	s->in_wakeup &= !header->starts_trace;
 	s->wrapped |= header->wrapped;
 	if (header->clock)
 		s->survey->clock = header->clock;
 	if (!ret && header->preemption)
 		ret = add_fact(s, WL_FACT_PREEMPTION, span_of(header->preemption));
+	if (!ret)
+		ret = add_fact(s, WL_FACT_TRACER, header->tracer);
 	return ret ? ret : add_fact(s, WL_FACT_KERNEL, header->kernel);
 }
 
@@ -254,6 +270,10 @@ static void note_unreadable(struct surveyor *s, const struct wl_text_record *rec
 	if (s->in_page)
 		return;
 	s->pending_is_binary |= binary;
+	if (!s->events && !s->foreign_format)
+		s->foreign_format = wl_foreign_format(text.at, span_length(text));
+	if (!s->undecoded_mail)
+		s->undecoded_mail = wl_undecoded_mail(text.at, span_length(text));
 	s->has_ticks |= record->columns.layout == WL_LAYOUT_TICKS;
 	s->has_untimed |= record->columns.layout == WL_LAYOUT_UNTIMED;
 	count_lines(was_event ? &s->pending : &s->foreign, record->line_count, s->line_number);
@@ -289,6 +309,12 @@ static int note_record(struct surveyor *s, const struct wl_text_record *record)
 
 static int fail_without_events(const struct surveyor *s)
 {
+	const char *refusal = s->undecoded_mail		?:
+				      s->foreign_format ?:
+				      wl_foreign_tracer(wl_trace_fact(s->trace, WL_FACT_TRACER));
+
+	if (refusal)
+		return wl_fail(s->error, ENOTSUP, "%s: %s", s->name, refusal);
 	if (s->has_ticks)
 		return wl_fail(s->error, ENOTSUP,
 			       "%s: its clock (counter, uptime or x86-tsc) does not count "
@@ -302,7 +328,7 @@ static int fail_without_events(const struct surveyor *s)
 	return wl_fail(
 		s->error, ENODATA,
 		"%s: not in a format that whylate reads, or without events; give a trace.dat, "
-		"a perf.data, or the text of tracefs, `trace-cmd report` or `perf script`, "
+		"a perf.data, a Perfetto trace, or the text of tracefs, `trace-cmd report` or `perf script`, "
 		"with sched_switch and sched_wakeup",
 		s->name);
 }
@@ -342,14 +368,6 @@ static int compare_late(const void *left, const void *right)
 	return a->ts_ns != b->ts_ns ? WL_ORDER(a->ts_ns, b->ts_ns) : WL_ORDER(a->offset, b->offset);
 }
 
-static int compare_gaps(const void *left, const void *right)
-{
-	const struct wl_text_gap *a = left, *b = right;
-
-	return a->from_ns != b->from_ns ? WL_ORDER(a->from_ns, b->from_ns) :
-					  WL_ORDER(a->cpu, b->cpu);
-}
-
 static void conclude(struct surveyor *s)
 {
 	struct wl_survey *survey = s->survey;
@@ -359,7 +377,7 @@ static void conclude(struct surveyor *s)
 		if (cpu->has_events && (cpu->wrapped || s->wrapped))
 			survey->covered_from_ns = WL_MAX(survey->covered_from_ns, cpu->first_ns);
 	wl_vec_sort(&survey->late, compare_late);
-	wl_vec_sort(&survey->gaps, compare_gaps);
+	wl_gaps_sort(&survey->gaps);
 	report(s);
 }
 
@@ -385,7 +403,7 @@ int wl_survey_run(struct wl_survey *survey, struct wl_text_record *record, struc
 				     "check that it is a trace");
 		s->line_number += record->line_count;
 	}
-	if (!ret && !s->events)
+	if (!ret && (!s->events || (s->undecoded_mail && !s->has_switches)))
 		ret = fail_without_events(s);
 	if (!ret)
 		conclude(s);
@@ -396,5 +414,5 @@ int wl_survey_run(struct wl_survey *survey, struct wl_text_record *record, struc
 void wl_survey_free(struct wl_survey *survey)
 {
 	wl_vec_free(&survey->late);
-	wl_vec_free(&survey->gaps);
+	wl_gaps_free(&survey->gaps);
 }

@@ -6,10 +6,10 @@
 #ifndef WL_READ_TEXT_SURVEY_H
 #define WL_READ_TEXT_SURVEY_H
 
+#include "read/gaps.h"
 #include "read/text/record.h"
 
 #define WL_MAX_MOVED_LINES (1024 * 1024)
-#define WL_MAX_TEXT_GAPS (1024 * 1024)
 
 /* An event that stands after a later one. */
 struct wl_late_line {
@@ -17,14 +17,9 @@ struct wl_late_line {
 	int tid;
 };
 
-struct wl_text_gap {
-	uint64_t from_ns, until_ns, count;
-	int cpu;
-};
-
 struct wl_survey {
 	WL_VEC(struct wl_late_line) late; /* both by time */
-	WL_VEC(struct wl_text_gap) gaps;
+	struct wl_gaps gaps;
 	int cpus;
 	uint64_t covered_from_ns;
 	const char *clock;

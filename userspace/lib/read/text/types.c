@@ -1,44 +1,10 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 #include "read/text/types.h"
 
-#include <fnmatch.h>
 #include <stdio.h>
 
 #include "base/text.h"
-
-/* The systems of common events that the analysis does not know. The first match counts. */
-static const struct guess {
-	const char *glob, *system;
-} guesses[] = {
-	{ "user_stack", "ftrace" },
-	{ "bprint", "ftrace" },
-	{ "bputs", "ftrace" },
-	{ "sched_*", "sched" },
-	{ "softirq_*", "irq" },
-	{ "vector_*", "irq_vectors" },
-	{ "ipi_*", "ipi" },
-	{ "hrtimer_*", "timer" },
-	{ "itimer_*", "timer" },
-	{ "timer_*", "timer" },
-	{ "tick_stop", "timer" },
-	{ "cpu_idle*", "power" },
-	{ "cpu_frequency*", "power" },
-	{ "clock_*", "power" },
-	{ "suspend_resume", "power" },
-	{ "preempt_*able", "preemptirq" },
-	{ "sys_enter_*", "syscalls" },
-	{ "sys_exit_*", "syscalls" },
-	{ "sys_enter", "raw_syscalls" },
-	{ "sys_exit", "raw_syscalls" },
-	{ "workqueue_*", "workqueue" },
-	{ "signal_*", "signal" },
-	{ "block_*", "block" },
-	{ "binder_*", "binder" },
-	{ "rcu_*", "rcu" },
-	{ "contention_*", "lock" },
-	{ "page_fault_*", "exceptions" },
-	{ "*", "unknown" },
-};
+#include "kernel/systems.h"
 
 /* Names that stand for another. */
 static const char *usual_name(const char *name)
@@ -62,21 +28,6 @@ static struct wl_text_type *add_type(struct wl_text_types *types, const char *fu
 	return type;
 }
 
-/* "user_stack" is the kernel's event of that name, not the one of our recordings. */
-static void add_system(char *out, size_t size, const char *name)
-{
-	const struct wl_event_row *row = wl_event_row(name);
-	const struct guess *guess = guesses;
-
-	if (row && row->kind != WL_USER_STACK) {
-		snprintf(out, size, "%s", row->name);
-		return;
-	}
-	while (fnmatch(guess->glob, name, 0))
-		guess++;
-	snprintf(out, size, "%s:%s", guess->system, name);
-}
-
 static struct wl_text_type *classify(struct wl_text_types *types, const char *spelling)
 {
 	const char *colon = strchr(spelling, ':');
@@ -88,7 +39,7 @@ static struct wl_text_type *classify(struct wl_text_types *types, const char *sp
 	if (colon && !wl_starts_with(spelling, "ftrace:"))
 		snprintf(text, sizeof(text), "%s", spelling);
 	else
-		add_system(text, sizeof(text), name);
+		wl_add_system(text, sizeof(text), name);
 	full_name = wl_intern_string(types->strings, text);
 	if (!full_name)
 		return NULL;

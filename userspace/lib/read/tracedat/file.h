@@ -25,6 +25,7 @@ enum dat_id {
 	DAT_TSC_TO_NS = 14,
 	DAT_FIRST_PART = 16, /* one for each enum wl_tracing_part */
 	DAT_BUFFER_TEXT = 22,
+	DAT_LAST_BOOT = 24,
 	DAT_WHYLATE_FACTS = 0x574c,
 };
 
@@ -78,6 +79,8 @@ struct dat_file {
 	const char *clock;	  /* of buffers that do not name their own */
 	bool has_clock_option;
 	bool has_text;
+	const char *last_boot_buffer; /* a persistent one that holds an earlier boot, or NULL */
+	uint64_t last_boot_text;      /* where _text was then */
 	int cpus;
 
 	uint64_t offset_ns; /* added to every time, modulo 2^64 */

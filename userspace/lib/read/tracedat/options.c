@@ -8,6 +8,7 @@
 #include "read/tracedat/file.h"
 
 #define MAX_OPTION_BYTES (UINT32_C(16) << 20)
+#define TSC_OPTION_BYTES 16
 #define MAX_FACTS (1 << 20)
 #define NEWEST_RECORDING_VERSION 1
 
@@ -182,10 +183,45 @@ static int read_cpu_count(struct dat_file *file, uint32_t count, struct wl_error
 	return count ? dat_add_run(file, 0, count - 1, 0, 0, error) : 0;
 }
 
+/* Android's trace-cmd had this id for the lines of saved_tgids, before it meant a count of CPUs. */
+static int read_tgids(struct dat_file *file, char *text, struct wl_error *error)
+{
+	for (char *line; (line = strsep(&text, "\n"));) {
+		long tid = strtol(line, &line, 10), pid = strtol(line, NULL, 10);
+
+		if (tid > 0 && tid <= WL_MAX_TASKS && pid > 0 && pid <= WL_MAX_TASKS &&
+		    wl_trace_set_process(file->trace, (int)tid, (int)pid))
+			return wl_fail_memory(error);
+	}
+	return 0;
+}
+
+/* "INSTANCE:ffffffff81000000\t[kernel]", and then a line for each module. */
+static int read_last_boot(struct dat_file *file, const char *text, struct wl_error *error)
+{
+	const char *colon = strchr(text, ':');
+
+	if (!colon || !strstr(colon, "\t[kernel]"))
+		return 0;
+	file->last_boot_text = strtoull(colon + 1, NULL, 16);
+	file->last_boot_buffer = intern(file, text, colon - text);
+	return file->last_boot_buffer ? 0 : wl_fail_memory(error);
+}
+
+/* In version 6, forks of trace-cmd numbered their own options from where it had got to. */
+static bool is_foreign(const struct dat_file *file, unsigned int id, size_t size)
+{
+	if (file->version > 6 || id == DAT_WHYLATE_FACTS)
+		return false;
+	return id >= DAT_FIRST_PART || (id == DAT_TSC_TO_NS && size != TSC_OPTION_BYTES);
+}
+
 /* @text is followed by a NUL. An option that is not known is passed over. */
 static int read_option(struct dat_file *file, unsigned int id, char *text, struct wl_cursor *cursor,
 		       struct wl_error *error)
 {
+	if (is_foreign(file, id, cursor->left))
+		return 0;
 	switch (id) {
 	case DAT_DATE:
 		file->offset_ns += strtoull(text, NULL, 0) * NS_PER_US;
@@ -204,7 +240,11 @@ static int read_option(struct dat_file *file, unsigned int id, char *text, struc
 		return 0;
 	case DAT_UNAME:
 		return read_uname(file, text, error);
+	case DAT_LAST_BOOT:
+		return read_last_boot(file, text, error);
 	case DAT_CPU_COUNT:
+		if (file->version == 6 && (cursor->left != 4 || strlen(text) == 4))
+			return read_tgids(file, text, error);
 		return read_cpu_count(file, wl_cursor_u32(cursor), error);
 	case DAT_TSC_TO_NS:
 		file->tsc_multiplier = wl_cursor_u32(cursor);

@@ -189,7 +189,24 @@ static void dat_close(struct wl_source *source)
 
 static const struct wl_source_ops dat_ops = { dat_start, dat_next, dat_fields, dat_close };
 
-/* The first buffer that has data sets the clock. Times on another cannot be put in order. */
+static bool is_of_last_boot(const struct dat_file *file, size_t buffer)
+{
+	return file->buffers.items[buffer].name == file->last_boot_buffer;
+}
+
+/* The file has the symbols of the boot that saved it, and the kernel moves at each boot. */
+static void use_last_boot(struct dat_file *file)
+{
+	if (!wl_symbols_move_kernel(file->trace->symbols, file->last_boot_text))
+		wl_note(&file->trace->warnings,
+			"%s: its events are from the boot before, so functions in modules have no names",
+			file->input.name);
+}
+
+/*
+ * The first buffer that has data sets the clock, and a persistent one the boot. Other times cannot
+ * be put in order with those.
+ */
 static int add_lanes(struct dat_source *dat)
 {
 	struct dat_file *file = &dat->file;
@@ -198,11 +215,22 @@ static int add_lanes(struct dat_source *dat)
 
 	wl_vec_for_each(run, &file->runs)
 		first = WL_MIN(first, run->buffer);
+	wl_vec_for_each(run, &file->runs)
+		if (is_of_last_boot(file, run->buffer))
+			first = run->buffer;
+	if (file->runs.count && is_of_last_boot(file, first))
+		use_last_boot(file);
 	dat->source.clock = file->runs.count ? file->buffers.items[first].clock : file->clock;
 	wl_vec_for_each(run, &file->runs) {
 		const struct dat_buffer *buffer = &file->buffers.items[run->buffer];
 		struct dat_lane *lane;
 
+		if (is_of_last_boot(file, first) && run->buffer != first) {
+			wl_note(&file->trace->warnings,
+				"%s: only buffer '%s' is read: the others are from a later boot",
+				file->input.name, file->last_boot_buffer);
+			continue;
+		}
 		if (buffer->clock && dat->source.clock && buffer->clock != dat->source.clock) {
 			wl_note(&file->trace->warnings,
 				"%s: buffer '%s' is left out: its clock is %s, not %s; record "
