@@ -3,7 +3,8 @@
 #
 # usage: kernel-patches/build.sh [fast | debug | kasan | unpatched]
 #
-# Builds a guest kernel from Debian's linux-source-6.12 and the series, and prints its folder:
+# Builds a guest kernel from Debian's source and the series, and prints its folder. The version is
+# 6.12, or $WHYLATE_SERIES.
 #
 #	bzImage  config  System.map
 #	modules/	those of tests/vm/modules, and the kernel's own
@@ -21,21 +22,25 @@ TOP=$(cd -P "$(dirname "$0")/.." && pwd)
 # shellcheck source=tests/lib/modules.sh
 . "$TOP/tests/lib/modules.sh"
 
-TARBALL=${WHYLATE_KERNEL_TARBALL:-/usr/src/linux-source-6.12.tar.xz}
-TREE=$CACHE/linux
+VERSION=${WHYLATE_SERIES:-6.12}
+TARBALL=$("$TOP/kernel-patches/source.sh" "$VERSION")
+BUILDS=$CACHE
+[[ $VERSION == 6.12 ]] || BUILDS=$CACHE/v$VERSION
+TREE=$BUILDS/linux
 STATE=$TREE/.whylate
 WORK=$CACHE/work-kernel
 LAYOUT=1 # of the output folder; part of its name
 
 flavour=${1:-fast}
-patches=("$TOP"/kernel-patches/v6.12/*.patch)
-objects=$CACHE/obj-$flavour
+patches=("$TOP"/kernel-patches/v"$VERSION"/*.patch)
+objects=$BUILDS/obj-$flavour
 case $flavour in
 fast) fragments=(fast) ;;
 debug | kasan) fragments=(fast "$flavour") ;;
-unpatched) fragments=(fast) patches=() objects=$CACHE/obj-fast ;; # most objects are the same
+unpatched) fragments=(fast) patches=() objects=$BUILDS/obj-fast ;; # most objects are the same
 *) die "unknown flavour '$flavour'; choose fast, debug, kasan or unpatched" ;;
 esac
+[[ ! -e $TOP/kernel-patches/configs/$VERSION.config ]] || fragments+=("$VERSION")
 
 # The fragments' settings, without their comments.
 settings() {
@@ -43,7 +48,7 @@ settings() {
 
 	for fragment in "${fragments[@]}"; do
 		grep -E '^(CONFIG_|# CONFIG_.* is not set)' "$TOP/kernel-patches/configs/$fragment.config"
-	done | if ((${#patches[@]})); then cat; else grep -v FUNCTION_CALL_EVENT; fi
+	done | if ((${#patches[@]})); then cat; else grep -v -e FUNCTION_CALL_EVENT -e TRACE_LATE; fi
 }
 
 source_stamp() {
@@ -54,7 +59,7 @@ unpack_source() {
 	[[ -e $STATE/stamp && $(<"$STATE/stamp") == "$(source_stamp)" ]] && return
 	say "unpacking $TARBALL"
 	# The objects go too: tar restores mtimes, which may be older than theirs.
-	rm -rf "$STATE/stamp" "$CACHE"/obj-* "$TREE"
+	rm -rf "$STATE/stamp" "$BUILDS"/obj-* "$TREE"
 	mkdir -p "$STATE"
 	tar -C "$TREE" --strip-components=1 --no-same-owner -I 'xz -T0' -xf "$TARBALL"
 	source_stamp >"$STATE/stamp"
@@ -181,7 +186,6 @@ build_kernel() (
 	say "$flavour: built in $SECONDS s"
 )
 
-[[ -e $TARBALL ]] || die "$TARBALL is missing; run tests/deps guest"
 inputs=$(echo "$LAYOUT" && source_stamp && settings && cat /dev/null "${patches[@]}")
 kernel=$CACHE/kernels/$(digest <<<"$inputs")
 cache_hit "$kernel" || build_kernel "$kernel"

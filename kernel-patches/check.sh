@@ -41,6 +41,7 @@ compile() {
 		case $source in
 		kernel/events/*) grep -q ^CONFIG_PERF_EVENTS= "$config" || continue ;;
 		*/trace_function_call.c) grep -q ^CONFIG_FUNCTION_CALL_EVENT= "$config" || continue ;;
+		*/trace_late*) grep -q ^CONFIG_TRACE_LATE= "$config" || continue ;;
 		esac
 		objects+=("${source%.c}.o")
 	done
@@ -63,12 +64,14 @@ must "the guest's configuration, less its devices, is accepted" \
 	configure FUNCTION_CALL_EVENT=y ACPI=n PCI=n NET=n TTY=n
 for commit in $(git -C "$tree" rev-list --reverse base..series); do
 	git -C "$tree" checkout -q "$commit"
-	# The option is dropped while no patch has defined it yet.
-	echo CONFIG_FUNCTION_CALL_EVENT=y >>"$SCRATCH/objects/.config"
+	# An option is dropped while no patch has defined it yet.
+	printf 'CONFIG_%s=y\n' FUNCTION_CALL_EVENT TRACE_LATE >>"$SCRATCH/objects/.config"
 	check "after $(git -C "$tree" log -1 --format=%s)" link
 done
 
-check "with the option off" variant FUNCTION_CALL_EVENT=n
+check "with the watcher alone" variant FUNCTION_CALL_EVENT=n TRACE_LATE=y
+check "with the event alone" variant FUNCTION_CALL_EVENT=y TRACE_LATE=n
+check "with neither" variant FUNCTION_CALL_EVENT=n TRACE_LATE=n
 check "without DYNAMIC_FTRACE, modules or SMP" variant FUNCTION_CALL_EVENT=y DYNAMIC_FTRACE=n MODULES=n SMP=n
 check "with PREEMPT_RT" variant FUNCTION_CALL_EVENT=y PREEMPT_RT=y
 

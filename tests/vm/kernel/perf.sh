@@ -22,8 +22,10 @@ record() {
 insmod "$MODULES/calls.ko"
 cat /proc/kallsyms >kallsyms
 
-./target_task >target_task.tap 2>&1 || true
 echo 1 >/proc/sys/kernel/sched_schedstats
+# The guest's CPUs share no cache, so a waker would leave sched_stat_sleep to the other CPU.
+echo NO_TTWU_QUEUE >/sys/kernel/debug/sched/features
+./target_task >target_task.tap 2>&1 || true
 record sleep.data -g -e sched:sched_stat_sleep -e sched:sched_switch sleep 0.3
 
 keep_patched
@@ -39,6 +41,11 @@ stat contexts.csv -a "${events[@]}" sh -c \
 before=$(<"$CALLS/made")
 stat mixed.csv -a -e $NEW --filter "$EMPTY" sh -c "echo 200000 >$CALLS/mixed"
 echo $(($(<"$CALLS/made") - before)) >mixed.made
+
+# Another module takes the addresses for which the counter has its filter's answers.
+stat reload.csv -a -e $NEW --filter 'ip.function ~ "calls_*"' sh -c \
+	"echo 10 >$CALLS/task && rmmod calls && insmod $MODULES/plant.ko && echo loop 300 >/dev/plant &&
+	insmod $MODULES/calls.ko && echo 100 >$CALLS/task"
 
 # The kernel gives children the implicit perf_event controller only after a first write here.
 echo +cpu >/sys/fs/cgroup/cgroup.subtree_control

@@ -20,6 +20,19 @@ FILTERS=(
 	'ip.function ~ "calls_* vfs_rmdir"'
 )
 
+# start_watcher INSTANCE FILTER TASKS
+start_watcher() {
+	mkdir "$1"
+	echo all >"$1/late/gate"
+	echo 1 >"$1/late/stacks"
+	echo 1000 >"$1/late/grace_us"
+	echo 1000 >"$1/late/period_us"
+	echo 16 >"$1/late/max_tasks"
+	echo "$2" >"$1/$CALL/filter"
+	echo 'late:* sched:sched_switch function:function_call' >"$1/set_event"
+	echo "$3" >"$1/late/tasks"
+}
+
 change_filters() {
 	echo "${FILTERS[$1 % ${#FILTERS[@]}]}" >"$EVENT/filter"
 	echo 1 >"$EVENT/enable"
@@ -35,6 +48,29 @@ use_instance() {
 	echo "${FILTERS[$1 % ${#FILTERS[@]}]}" >"$instance/$CALL/filter"
 	echo 1 >"$instance/$CALL/enable"
 	echo 'stacktrace:20 if ip.function ~ "irq_exit_rcu calls_empty"' >"$instance/$CALL/trigger"
+	rmdir "$instance"
+}
+
+# A watcher of its own, beside that of while_watching, removed with its gates open.
+watch_briefly() {
+	local instance=$TRACING/instances/brief
+
+	start_watcher "$instance" "${FILTERS[$1 % 3]}" hackbench
+	echo calls >"$instance/late/gate"
+	cat "$instance"/late/{tasks,stats} >/dev/null
+	echo $$ >"$instance/late/tasks"
+	echo all >"$instance/late/gate"
+	echo '*' >>"$instance/late/tasks"
+	rmdir "$instance"
+}
+
+# Removing the last of these probes disables the event.
+use_probe() {
+	local instance=$TRACING/instances/probe
+
+	mkdir "$instance"
+	echo 'ip.function == vfs_rmdir' >"$instance/$CALL/filter"
+	echo vfs_rename:enable_event:function:function_call >"$instance/set_ftrace_filter"
 	rmdir "$instance"
 }
 
@@ -111,13 +147,25 @@ while_polling() {
 	rmdir "$instance"
 }
 
+# Under this load tasks are late all the time, so gates open and shut throughout.
+while_watching() {
+	local instance=$TRACING/instances/watched
+
+	start_watcher "$instance" "${FILTERS[0]}" $$
+	echo 'hist:keys=target_cpu' >"$instance/events/late/task_late/trigger"
+	"$@"
+	grep hitcount: "$instance/events/late/task_late/hist" >gates-opened
+	rmdir "$instance"
+}
+
 # With -icount, waiting for a page from the host can take the guest minutes.
 cp churn target_task /tmp
 mkfifo /tmp/stop
 echo 8 >"$TRACING/buffer_size_kb"
-workers=(change_filters use_instance use_module replug_cpu race_target_task)
+workers=(change_filters use_instance use_module replug_cpu race_target_task watch_briefly use_probe)
 
-while_polling together "the patched set changes under load" $((rounds * 2)) "${workers[@]}"
+while_watching while_polling together "the patched set changes under load" $((rounds * 2)) \
+	"${workers[@]}"
 cat "$TRACING/enabled_functions" >left-patched
 
 # With every function patched the guest is several times slower.

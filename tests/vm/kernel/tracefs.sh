@@ -64,6 +64,38 @@ modules() {
 	is "a glob lets go of a module" "$(patched)" vfs_rmdir
 	insmod "$MODULES/calls.ko"
 	is "and finds it again" "$(patched)" "calls_empty vfs_rmdir"
+
+	echo 'ip.function == calls:calls_empty' >"$EVENT/filter"
+	is "a name can start with its module's" "$(patched)" calls_empty
+	insmod "$MODULES/plant.ko"
+	expect "but not with another module's" 1 'Invalid argument' \
+		bash -c "echo 'call_site.function == plant:calls_empty' >$TRACING/events/kmem/kfree/filter"
+
+	echo 'ip.function ~ "calls_empty plant_flush"' >"$EVENT/filter"
+	rmmod plant
+	is "when one module goes, the functions of another stay" "$(patched)" calls_empty
+
+	# Finding one symbol's size is a scan of the module's whole table, as ftrace itself makes.
+	local scans
+	echo 'ip.function ~ "find_kallsyms_symbol*"' >"$EVENT/filter"
+	: >"$TRACING/trace"
+	insmod "$MODULES/plant.ko" && rmmod plant
+	scans=$(recorded function_call:)
+	echo 'call_site.function ~ "plant_* calls_*"' >"$TRACING/events/kmem/kfree/filter"
+	insmod "$MODULES/plant.ko" && rmmod plant
+	is "a glob adds no such scan to a module's load" "$(recorded function_call:)" "$((scans ? scans : -1))"
+	echo 0 >"$TRACING/events/kmem/kfree/filter"
+}
+
+tail_calls() {
+	echo 'ip.function == calls_empty' >"$EVENT/filter"
+	echo calls_tail >"$TRACING/set_ftrace_filter"
+	echo function_graph >"$TRACING/current_tracer"
+	echo 3 >"$CALLS/tail"
+	is "under function_graph, a tail call's caller is still known" \
+		"$(recorded 'calls_empty <-run_tail')" 3
+	echo nop >"$TRACING/current_tracer"
+	: >"$TRACING/set_ftrace_filter"
 }
 
 # Many drivers have a static function of this name.
@@ -127,6 +159,7 @@ at_boot
 insmod "$MODULES/calls.ko"
 contexts
 modules
+tail_calls
 namesakes
 triggers
 wide

@@ -4,6 +4,7 @@
  * /sys/module/calls/parameters:
  *
  *	task softirq hardirq nmi	write N to make N calls from there
+ *	tail				write N: as task, each the tail call of a function
  *	mixed				write N: as task, while a timer interrupt adds more
  *	made				the calls made since the module was loaded
  *	elapsed_ns			how long the last write to "task" took
@@ -17,6 +18,7 @@
 #include <linux/irq_work.h>
 #include <linux/module.h>
 #include <linux/sched/clock.h>
+#include <linux/version.h>
 
 #include <asm/apic.h>
 #include <asm/nmi.h>
@@ -56,6 +58,11 @@ static noinline __noclone void calls_from_task(unsigned int count)
 	elapsed_ns = sched_clock() - start_ns;
 }
 
+static noinline __noclone void calls_tail(void)
+{
+	calls_empty();
+}
+
 static void calls_from_softirq(struct tasklet_struct *tasklet)
 {
 	make_calls(wanted);
@@ -91,6 +98,15 @@ static struct hrtimer timer;
 static void run_task(unsigned int count)
 {
 	calls_from_task(count);
+}
+
+static void run_tail(unsigned int count)
+{
+	unsigned int i;
+
+	for (i = 0; i < count; i++)
+		calls_tail();
+	xadd(&made, count);
 }
 
 static void run_softirq(unsigned int count)
@@ -146,6 +162,7 @@ static int set_count(const char *text, const struct kernel_param *param)
 
 static const struct kernel_param_ops count_ops = { .set = set_count };
 module_param_cb(task, &count_ops, run_task, 0200);
+module_param_cb(tail, &count_ops, run_tail, 0200);
 module_param_cb(softirq, &count_ops, run_softirq, 0200);
 module_param_cb(hardirq, &count_ops, run_hardirq, 0200);
 module_param_cb(nmi, &count_ops, run_nmi, 0200);
@@ -176,8 +193,12 @@ module_param_cb(floor, &floor_param_ops, NULL, 0200);
 
 static int __init calls_init(void)
 {
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 13, 0)
+	hrtimer_setup(&timer, calls_from_timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
+#else
 	hrtimer_init(&timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
 	timer.function = calls_from_timer;
+#endif
 	make_calls(at_load);
 	return 0;
 }
