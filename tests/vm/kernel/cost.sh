@@ -1,6 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later
 #
+# usage: cost.sh [peers]
+#
 # In a guest with -icount: prints "CASE INSTRUCTIONS", per call of an empty function.
 set -eu
 # shellcheck source=tests/vm/kernel/common.sh
@@ -29,6 +31,18 @@ while_set() {
 record() {
 	perf record -q --no-buildid --no-bpf-event --synth=no --overwrite -m 256 -o /tmp/perf.data -e "$@"
 }
+
+# On a stock kernel, with a calls.ko for it in $OUT.
+if [[ ${1-} == peers ]]; then
+	insmod "$OUT/calls.ko"
+	measure stock-floor 100000 while_set "$CALLS/floor" 1 0
+	measure kprobe-multi 100000 "$OUT/kprobe_multi" calls_empty 100000
+	echo 'f:calls/empty calls_empty' >"$TRACING/dynamic_events"
+	measure fprobe-count 100000 perf stat -e calls:empty
+	echo mono >"$TRACING/trace_clock"
+	measure fprobe-tracefs 100000 while_set "$TRACING/events/calls/empty/enable" 1 0
+	exit
+fi
 
 insmod "$MODULES/calls.ko"
 measure untraced 100000
