@@ -25,7 +25,7 @@ path follow. The causes say what the CPU was:
 	Running with interrupts off.
 
 *throttled*
-	Withheld by a cgroup or real-time quota.
+	Withheld by a cgroup's quota, the fair server or another limit.
 
 *idle-exit*
 	Leaving idle.
@@ -42,8 +42,15 @@ path follow. The causes say what the CPU was:
 *run-queue*
 	Running a peer in its fair turn.
 
+*running*
+	Running the task's own work, in a cycle, a span or a chain.
+
 *unknown*
 	Not shown by this trace.
+
+A cause that was reached by ruling others out is called inferred, and the other suspects are
+named. Where the worst window is little longer than the usual one, the report says that there is
+nothing notable.
 
 A call without its return does not show where a silent gap lay, so a function may come with others
 that could hold its time. Record with *--detail graph* to be certain.
@@ -69,11 +76,19 @@ that could hold its time. Record with *--detail graph* to be certain.
 *--at* _SECONDS_
 	Show the windows that contain this trace timestamp.
 
+*--from* _SECONDS_, *--to* _SECONDS_
+	Explain this stretch of the life of one thread, whatever it was doing.
+
 *--blocked*
 	Rank waits for locks and devices too: from a sleep in state D, or in a futex, to running.
 
+*--cycles*, *--span* _GLOB_, *--chain*
+	Rank whole cycles or marked spans in place of delays, or begin each window with the tasks
+	that woke its task: see CHOOSING WINDOWS in *whylate*(1).
+
 *--max* _TIME_
-	Exit with status 1 if a delay is longer than this.
+	Exit with status 1 if a ranked window is longer than this, and with 2 if there is none.
+	With *--cycles* or *--span* it is the deadline.
 
 *--json*
 	Print one JSON document in place of text.

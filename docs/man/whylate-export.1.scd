@@ -32,6 +32,10 @@ with those windows marked.
 *--blocked*
 	Rank waits for locks and devices too: from a sleep in state D, or in a futex, to running.
 
+*--cycles*, *--span* _GLOB_, *--chain*
+	Rank whole cycles or marked spans in place of delays, or begin each window with the tasks
+	that woke its task: see CHOOSING WINDOWS in *whylate*(1).
+
 *--task* _T_
 	Only this task.
 	_T_ is a thread id, or else a task name or glob. May repeat.

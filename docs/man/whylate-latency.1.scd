@@ -35,8 +35,13 @@ is still open at the end is reported as a lower bound.
 *--blocked*
 	Rank waits for locks and devices too: from a sleep in state D, or in a futex, to running.
 
+*--cycles*, *--span* _GLOB_, *--chain*
+	Rank whole cycles or marked spans in place of delays, or begin each window with the tasks
+	that woke its task: see CHOOSING WINDOWS in *whylate*(1).
+
 *--max* _TIME_
-	Exit with status 1 if a delay is longer than this.
+	Exit with status 1 if a ranked window is longer than this, and with 2 if there is none.
+	With *--cycles* or *--span* it is the deadline.
 
 *--json*
 	Print one JSON document in place of text.

@@ -90,6 +90,25 @@ matches it, and each of them may repeat.
 
 A recording remembers how its tasks were chosen.
 
+# CHOOSING WINDOWS
+
+A window is the stretch of one task's life that is ranked and explained. By default it is a delay.
+
+*--blocked*
+	A wait for a lock or a device counts from its start: from a sleep in state D, or on a
+	mutex's futex, to running.
+
+*--cycles*
+	From when the task was due after a rest to its next rest, or to a marker that it writes. A
+	rest is a sleep in which it waits for its next piece of work.
+
+*--span* _GLOB_
+	From a line _B|PID|NAME_ in trace_marker whose name matches to the thread's matching _E_.
+
+*--chain*
+	Where the task's waker was itself woken, or kept waiting, during the task's sleep, begin
+	when that one was due; and so on outwards.
+
 # TERMS
 
 due

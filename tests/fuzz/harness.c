@@ -80,24 +80,24 @@ static uint64_t read_all(struct wl_trace *trace)
 	return pass.hash;
 }
 
-static void run_latency(struct wl_trace *trace, bool blocked)
+static void run_latency(struct wl_trace *trace, const struct wl_ranking *ranking)
 {
 	struct wl_selection all = { 0 };
 	struct wl_latency latency = { 0 };
 	struct wl_error error;
 
-	if (!wl_latency_measure(trace, &all, blocked, &latency, &error))
+	if (!wl_latency_measure(trace, &all, ranking, &latency, &error))
 		wl_vec_for_each(task, &latency.tasks)
 			require(task->max_start_ns <= task->max_end_ns, "no delay is negative");
 	wl_latency_free(&latency);
 	wl_selection_free(&all);
 }
 
-static void run_explain(struct wl_trace *trace, bool blocked)
+static void run_explain(struct wl_trace *trace, const struct wl_ranking *ranking)
 {
 	const struct wl_explain_options options = { .top = 4,
 						    .at_ns = WL_UNKNOWN,
-						    .blocked = blocked };
+						    .ranking = *ranking };
 	struct wl_explanation explanation = { 0 };
 	struct wl_error error;
 
@@ -128,6 +128,10 @@ int fuzz_trace(const struct wl_format *format, const uint8_t *data, size_t size)
 {
 	const char *path = as_file(data, size);
 	const struct wl_open_options options = { .paths = &path, .path_count = 1 };
+	const struct wl_ranking ranking = { .blocked = size & 1,
+					    .chain = size & 2,
+					    .cycles = (size & 12) == 4,
+					    .span = (size & 28) == 8 ? "*" : NULL };
 	struct wl_error error = { 0 };
 	struct wl_trace *trace;
 	uint64_t hash;
@@ -139,8 +143,8 @@ int fuzz_trace(const struct wl_format *format, const uint8_t *data, size_t size)
 		return 0;
 	}
 	hash = read_all(trace);
-	run_latency(trace, size % 2);
-	run_explain(trace, size % 2);
+	run_latency(trace, &ranking);
+	run_explain(trace, &ranking);
 	run_sleep(trace);
 	require(read_all(trace) == hash, "each pass yields the same events");
 	wl_trace_close(trace);

@@ -37,9 +37,9 @@ static void a_system_call_without_preemption_is_preempt_off(void **state)
 	fires(1000, 0, hog, 1, "hrtimer_wakeup", servo);
 	calls(5995, 0, hog, ".N...", "schedule", "syscall_exit_to_user_mode");
 	switches(6000, 0, hog, "R", servo);
-	assert_int_equal(
-		cause_ns(assert_cause(servo, WL_CAUSE_PREEMPT_OFF, hog.tid), WL_CAUSE_SCHEDULER),
-		US(5));
+	assert_int_equal(wl_window_cause_ns(assert_cause(servo, WL_CAUSE_PREEMPT_OFF, hog.tid),
+					    WL_CAUSE_SCHEDULER),
+			 US(5));
 }
 
 static void a_peer_without_a_pending_reschedule_has_its_turn(void **state)
@@ -57,9 +57,10 @@ static void a_higher_priority_wins_over_a_pending_reschedule(void **state)
 	sleep_behind(urgent);
 	fires(1000, 0, urgent, 1, "hrtimer_wakeup", servo);
 	switches(6000, 0, urgent, "S", servo);
-	assert_int_equal(
-		assert_cause(servo, WL_CAUSE_HIGHER_PRIORITY, urgent.tid)->shares.items[0].prio,
-		urgent.prio);
+	assert_int_equal(assert_cause(servo, WL_CAUSE_HIGHER_PRIORITY, urgent.tid)
+				 ->shares.items[0]
+				 .priority.now,
+			 urgent.prio);
 }
 
 static void a_late_timer_after_a_call_with_interrupts_off_is_irqs_off(void **state)
@@ -173,7 +174,7 @@ static void a_throttled_task_is_not_waiting_for_its_peers(void **state)
 	calls(40000, 0, hog, "d..2.", "unthrottle_cfs_rq", "distribute_cfs_runtime");
 	switches(41000, 0, hog, "R", peer);
 	window = assert_cause(peer, WL_CAUSE_THROTTLED, WL_NO_TID);
-	assert_int_equal(cause_ns(window, WL_CAUSE_THROTTLED), US(39995));
+	assert_int_equal(wl_window_cause_ns(window, WL_CAUSE_THROTTLED), US(39995));
 }
 
 static void a_lesser_task_picked_before_a_real_time_one_shows_throttling(void **state)
@@ -203,13 +204,14 @@ static void a_window_follows_its_task_to_another_cpu(void **state)
 	assert_int_equal(window->shares.items[1].ns, US(1000));
 }
 
-static void a_move_that_the_trace_lacks_blames_nobody(void **state)
+static void a_move_that_the_trace_lacks_makes_the_blame_inferred(void **state)
 {
 	(void)state;
 	switches(0, 0, idle, "R", urgent);
 	wakes(1000, 0, urgent, "d..2.", "sched_wakeup", servo, 0);
 	switches(5000, 1, hog, "R", servo);
-	assert_cause(servo, WL_CAUSE_UNKNOWN, WL_NO_TID);
+	assert_non_null(
+		assert_cause(servo, WL_CAUSE_HIGHER_PRIORITY, urgent.tid)->shares.items->suspects);
 }
 
 static void a_block_follows_the_chain_of_holders(void **state)
@@ -226,8 +228,8 @@ static void a_block_follows_the_chain_of_holders(void **state)
 	wakes(5020, 1, hog, "d..2.", "sched_wakeup", servo, 0);
 	switches(5030, 0, idle, "R", servo);
 	window = assert_cause(servo, WL_CAUSE_BLOCKED, hog.tid);
-	assert_int_equal(window->holders.count, 2);
-	assert_int_equal(window->holders.items[1].task.tid, peer.tid);
+	assert_int_equal(window->holders.list.count, 2);
+	assert_int_equal(window->holders.list.items[1].task.tid, peer.tid);
 	assert_int_equal(window->functions.items[0].task.tid, peer.tid);
 	assert_string_equal(window->functions.items[0].path->function->name, "erase_flash");
 	assert_int_equal(window->inversion.ns, 0);
@@ -283,7 +285,7 @@ static void windows_are_grouped_by_cause(void **state)
 		switches(us + 1000 + i, 0, rival, "S", servo);
 	}
 	explanation = explain_top(servo, 1, false);
-	assert_int_equal(explanation->pattern_windows, 40);
+	assert_int_equal(explanation->runners_up.count, 39);
 	assert_int_equal(explanation->patterns.items[0].cause, WL_CAUSE_PREEMPT_OFF);
 	assert_int_equal(explanation->patterns.items[0].count, 36);
 	assert_int_equal(explanation->patterns.items[1].count, 4);
@@ -298,7 +300,7 @@ static void a_marker_picks_the_worst_window_just_before_it(void **state)
 	switches(5003000, 0, urgent, "S", servo);
 	event(5004000, 0, servo, ".....", "tracing_mark_write: underrun");
 	assert_int_equal(worst_window(servo, false)->duration_ns, US(9000));
-	frozen_by_marker();
+	recorded_with(WL_FACT_FROZEN_BY, "marker");
 	assert_int_equal(worst_window(servo, false)->duration_ns, US(3000));
 	assert_string_equal(explain_top(servo, 1, false)->marker, "underrun");
 }
@@ -323,7 +325,7 @@ int main(void)
 		SCENARIO(a_throttled_task_is_not_waiting_for_its_peers),
 		SCENARIO(a_lesser_task_picked_before_a_real_time_one_shows_throttling),
 		SCENARIO(a_window_follows_its_task_to_another_cpu),
-		SCENARIO(a_move_that_the_trace_lacks_blames_nobody),
+		SCENARIO(a_move_that_the_trace_lacks_makes_the_blame_inferred),
 		SCENARIO(a_block_follows_the_chain_of_holders),
 		SCENARIO(a_holder_kept_off_the_cpu_by_a_lesser_task_is_an_inversion),
 		SCENARIO(a_holder_behind_a_greater_task_is_no_inversion),

@@ -27,7 +27,9 @@ static struct {
 	struct wl_latency latency;
 	struct wl_explanation explanation;
 	char tid[16];
-	bool frozen;
+	struct wl_fact facts[4];
+	size_t fact_count;
+	WL_VEC(struct wl_task_id) members;
 } scene;
 
 static void drop_results(void)
@@ -53,6 +55,8 @@ int scenario_end(void **state)
 	wl_vec_for_each(line, &scene.lines)
 		free(line->text);
 	wl_vec_free(&scene.lines);
+	wl_vec_free(&scene.members);
+	scene.fact_count = 0;
 	return 0;
 }
 
@@ -151,9 +155,35 @@ void drops(int cpu, uint64_t from_us, uint64_t to_us)
 	scene.lines.items[scene.lines.count - 1].order = 0;
 }
 
-void frozen_by_marker(void)
+void recorded_with(const char *key, const char *value)
 {
-	scene.frozen = true;
+	assert_true(scene.fact_count < ARRAY_SIZE(scene.facts));
+	scene.facts[scene.fact_count++] = (struct wl_fact){ key, value };
+}
+
+void belongs(struct actor task, int pid, const char *cgroup)
+{
+	struct wl_task_id *member = wl_vec_add(&scene.members);
+
+	if (!member)
+		abort();
+	*member = (struct wl_task_id){
+		.tid = task.tid, .comm = task.comm, .pid = pid, .cgroup = cgroup
+	};
+}
+
+static void add_tables(void)
+{
+	for (size_t i = 0; i < scene.fact_count; i++)
+		assert_int_equal(
+			wl_trace_add_fact(scene.trace, scene.facts[i].key, scene.facts[i].value),
+			0);
+	wl_vec_for_each(member, &scene.members) {
+		assert_int_equal(
+			wl_trace_set_comm(scene.trace, member->tid, member->comm, SIZE_MAX), 0);
+		assert_int_equal(wl_trace_set_process(scene.trace, member->tid, member->pid), 0);
+		assert_int_equal(wl_trace_set_cgroup(scene.trace, member->tid, member->cgroup), 0);
+	}
 }
 
 static int by_time(const void *left, const void *right)
@@ -182,8 +212,7 @@ static void open_trace(void)
 	if (wl_trace_open(&options, &scene.trace, &error))
 		fail_msg("%s", error.text);
 	fclose(file);
-	if (scene.frozen)
-		assert_int_equal(wl_trace_add_fact(scene.trace, WL_FACT_FROZEN_BY, "marker"), 0);
+	add_tables();
 }
 
 const struct wl_latency *measure(bool blocked)
@@ -191,7 +220,8 @@ const struct wl_latency *measure(bool blocked)
 	struct wl_error error;
 
 	open_trace();
-	if (wl_latency_measure(scene.trace, NULL, blocked, &scene.latency, &error))
+	if (wl_latency_measure(scene.trace, NULL, &(struct wl_ranking){ .blocked = blocked },
+			       &scene.latency, &error))
 		fail_msg("%s", error.text);
 	assert_int_equal(scene.trace->damage.count, 0);
 	return &scene.latency;
@@ -207,12 +237,14 @@ const struct wl_task_latency *latency_of(const char *comm, bool blocked)
 	return NULL;
 }
 
-const struct wl_explanation *explain_top(struct actor task, size_t top, bool blocked)
+const struct wl_explanation *explain_with(struct actor task, struct wl_explain_options options)
 {
-	struct wl_explain_options options = { &scene.selection, top, WL_UNKNOWN, blocked };
 	struct wl_error error;
 
 	open_trace();
+	options.selection = &scene.selection;
+	options.top = WL_MAX(options.top, 1);
+	options.at_ns = WL_UNKNOWN;
 	snprintf(scene.tid, sizeof(scene.tid), "%d", task.tid);
 	if (task.tid)
 		assert_int_equal(wl_selection_add(&scene.selection, scene.tid), 0);
@@ -230,12 +262,24 @@ const struct wl_explanation *explain_top(struct actor task, size_t top, bool blo
 	return &scene.explanation;
 }
 
-const struct wl_window *worst_window(struct actor task, bool blocked)
+const struct wl_explanation *explain_top(struct actor task, size_t top, bool blocked)
 {
-	const struct wl_explanation *explanation = explain_top(task, 1, blocked);
+	return explain_with(task,
+			    (struct wl_explain_options){ .top = top, .ranking.blocked = blocked });
+}
+
+const struct wl_window *worst_ranked(struct actor task, struct wl_ranking ranking)
+{
+	const struct wl_explanation *explanation =
+		explain_with(task, (struct wl_explain_options){ .ranking = ranking });
 
 	assert_int_equal(explanation->windows.count, 1);
 	return explanation->windows.items;
+}
+
+const struct wl_window *worst_window(struct actor task, bool blocked)
+{
+	return worst_ranked(task, (struct wl_ranking){ .blocked = blocked });
 }
 
 bool warned_of(const char *text)
@@ -244,13 +288,4 @@ bool warned_of(const char *text)
 		if (strstr(scene.trace->warnings.texts[i], text))
 			return true;
 	return false;
-}
-
-uint64_t cause_ns(const struct wl_window *window, enum wl_cause cause)
-{
-	uint64_t ns = 0;
-
-	wl_vec_for_each(share, &window->shares)
-		ns += share->cause == cause ? share->ns : 0;
-	return ns;
 }

@@ -48,17 +48,20 @@ void fires(uint64_t us, int cpu, struct actor current, int timer, const char *fu
 /* Takes out the CPU's events in a span, and leaves the mark that ftrace would. */
 void drops(int cpu, uint64_t from_us, uint64_t to_us);
 
-/* Makes it a recording that a marker froze. */
-void frozen_by_marker(void);
+/* Gives it a fact, as a recording has them. */
+void recorded_with(const char *key, const char *value);
+/* Gives it the process and cgroup of @task. */
+void belongs(struct actor task, int pid, const char *cgroup);
 
 /* The results last until the next of these calls, or the end of the test. */
 const struct wl_latency *measure(bool blocked);
 /* The row of the first task of that name, or NULL. */
 const struct wl_task_latency *latency_of(const char *comm, bool blocked);
+/* These take every task for idle. */
+const struct wl_explanation *explain_with(struct actor task, struct wl_explain_options options);
+const struct wl_window *worst_ranked(struct actor task, struct wl_ranking ranking);
 const struct wl_explanation *explain_top(struct actor task, size_t top, bool blocked);
 const struct wl_window *worst_window(struct actor task, bool blocked);
 bool warned_of(const char *text);
-
-uint64_t cause_ns(const struct wl_window *window, enum wl_cause cause);
 
 #endif

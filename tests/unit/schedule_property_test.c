@@ -63,7 +63,7 @@ static const struct planted *find_planted(const struct wl_window *window)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(planted); i++)
 		if (planted[i].victim == window->task.tid &&
-		    ORIGIN_NS + US(planted[i].end_us) == window->wait.end_ns)
+		    ORIGIN_NS + US(planted[i].end_us) == window->end_ns)
 			return &planted[i];
 	fail_msg("a window of task %d was never planted", window->task.tid);
 	abort();
@@ -120,7 +120,7 @@ static void loss_never_yields_a_counted_delay(void **state)
 		explanation = explain_top(idle, WL_MAX_TOP, false);
 		assert_true(explanation->windows.count < ARRAY_SIZE(planted));
 		wl_vec_for_each(window, &explanation->windows) {
-			assert_true(window->wait.end_ns < ORIGIN_NS + US(from_us) ||
+			assert_true(window->end_ns < ORIGIN_NS + US(from_us) ||
 				    window->start_ns > ORIGIN_NS + US(to_us));
 			/* Where the gap took a timer's start, the delay is a shorter one, never
 			 * longer. */

@@ -49,7 +49,9 @@ static void expect(bool contained, const char *text, int wanted, bool warns)
 	assert_int_equal(wl_selection_add(&selection, text), 0);
 	assert_int_equal(wl_selection_resolve(&selection, trace, &error), WL_MIN(wanted, 0));
 	for (int tid = 1; wanted > 0 && tid < 100; tid++) {
-		struct wl_task_id task = { tid, wl_trace_ns_tid(trace, tid), "name" };
+		struct wl_task_id task = { .tid = tid,
+					   .ns_tid = wl_trace_ns_tid(trace, tid),
+					   .comm = "name" };
 
 		assert_int_equal(wl_selection_matches(&selection, &task), tid == wanted);
 	}

@@ -36,7 +36,7 @@ static void the_waker_comes_from_waking_and_the_cpu_from_wakeup(void **state)
 	window = worst_window(servo, false);
 	assert_int_equal(window->wait.waker, hog.tid);
 	assert_int_equal(window->wait.cpu, 2);
-	assert_int_equal(cause_ns(window, WL_CAUSE_HIGHER_PRIORITY), US(796));
+	assert_int_equal(wl_window_cause_ns(window, WL_CAUSE_HIGHER_PRIORITY), US(796));
 }
 
 static void waking_stands_in_for_wakeup(void **state)
@@ -223,7 +223,8 @@ static void a_task_running_from_the_start_has_its_priority(void **state)
 	(void)state;
 	wakes(100, 0, urgent, "d..2.", "sched_wakeup", servo, 0);
 	switches(900, 0, urgent, "S", servo);
-	assert_int_equal(cause_ns(worst_window(servo, false), WL_CAUSE_HIGHER_PRIORITY), US(800));
+	assert_int_equal(wl_window_cause_ns(worst_window(servo, false), WL_CAUSE_HIGHER_PRIORITY),
+			 US(800));
 }
 
 static void a_task_is_never_in_its_own_way(void **state)
@@ -233,7 +234,8 @@ static void a_task_is_never_in_its_own_way(void **state)
 	calls(5, 0, peer, "d..2.", "save_fpregs_to_fpstate", "__switch_to");
 	calls(60, 0, hog, "d..2.", "finish_task_switch", "__schedule");
 	switches(900, 0, hog, "S", peer);
-	assert_int_equal(cause_ns(worst_window(peer, false), WL_CAUSE_RUN_QUEUE), US(840));
+	assert_int_equal(wl_window_cause_ns(worst_window(peer, false), WL_CAUSE_RUN_QUEUE),
+			 US(840));
 }
 
 int main(void)

@@ -42,7 +42,24 @@ static void sleeps_timerfds_and_posix_timers_count_from_their_hard_expiry(void *
 static void another_timer_that_wakes_the_task_is_not_its_own(void **state)
 {
 	(void)state;
+	arms(0, 1, peer, 1, "driver_poll", ORIGIN_NS + US(1000));
+	switches(10, 0, servo, "S", hog);
+	fires(3000, 0, hog, 1, "driver_poll", servo);
+	switches(3010, 0, hog, "R+", servo);
+	assert_int_equal(delay_ns(), US(8));
+}
+
+static void any_timer_that_the_task_armed_is_its_own(void **state)
+{
+	(void)state;
 	sleep_on("driver_poll", ORIGIN_NS + US(1000));
+	assert_int_equal(delay_ns(), US(2010));
+}
+
+static void the_tick_is_nobodys_whoever_armed_it(void **state)
+{
+	(void)state;
+	sleep_on("tick_nohz_handler", ORIGIN_NS + US(1000));
 	assert_int_equal(delay_ns(), US(8));
 }
 
@@ -167,6 +184,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		SCENARIO(sleeps_timerfds_and_posix_timers_count_from_their_hard_expiry),
 		SCENARIO(another_timer_that_wakes_the_task_is_not_its_own),
+		SCENARIO(any_timer_that_the_task_armed_is_its_own),
+		SCENARIO(the_tick_is_nobodys_whoever_armed_it),
 		SCENARIO(a_timer_run_within_its_slack_is_not_late),
 		SCENARIO(a_timer_armed_in_the_past_is_due_at_the_switch_out),
 		SCENARIO(a_reused_address_takes_its_last_expiry),

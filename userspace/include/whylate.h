@@ -28,17 +28,33 @@ struct whylate_options {
 	const char *kallsyms; /* a file of symbols, for a trace that has none */
 	unsigned int top;     /* how many windows at most; by default 1 */
 	unsigned int flags;
+	const char *
+		span; /* rank the spans, marked by B|PID|NAME and E, whose name matches this glob */
+	uint64_t from_ns, to_ns; /* in place of any ranking, this stretch of the one task's life */
+	const char *cgroup;	 /* also the tasks in or below the cgroups that match this glob */
+	int pid;		 /* also the threads of this process */
+	int reserved;		 /* 0 */
 };
 
 /* Rank waits for locks and devices too. */
 #define WHYLATE_BLOCKED (1u << 0)
+/* Rank whole cycles, from due to the next rest. */
+#define WHYLATE_CYCLES (1u << 1)
+/* Begin a window with the tasks that led to its wake-up. */
+#define WHYLATE_CHAIN (1u << 2)
+/* Count a task only while it has a real-time or deadline policy. */
+#define WHYLATE_RT (1u << 3)
+/* Do not rank real-time threads before the others that a name, process or cgroup chooses. */
+#define WHYLATE_ANY_PRIORITY (1u << 4)
 
-/* From when a task was due until it ran. */
+/* From when a task was due until it ran, or what @kind says. */
 struct whylate_window {
 	uint64_t start_ns, runnable_ns, end_ns;
 	const char *comm;
 	int tid;
 	int cpu;
+	const char *kind;    /* "delay", "block", "cycle" or "span" */
+	uint64_t typical_ns; /* of a cycle or a span: the median one's length; else 0 */
 };
 
 struct whylate_cause {
@@ -47,6 +63,13 @@ struct whylate_cause {
 	const char *comm; /* who had the CPU; NULL, with a @tid of -1, for no task */
 	int tid;
 	uint64_t ns;
+	uint64_t typical_ns;	 /* its time in the median cycle or span */
+	const char *function;	 /* the innermost that holds half of it with its callees, or NULL */
+	const char *reason;	 /* the root cause, such as "cgroup-quota", or NULL */
+	const char *remedy;	 /* a sentence, or NULL */
+	const char *origin_comm; /* who set it off; NULL, with an @origin_tid of -1, for no task */
+	int origin_tid;
+	bool inferred; /* it was reached by ruling others out */
 };
 
 struct whylate_function {

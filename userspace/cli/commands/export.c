@@ -5,7 +5,6 @@
 #include "render/export_page.h"
 #include "render/verdict.h"
 #include "support/export_file.h"
-#include "support/limit.h"
 #include "write/perfetto.h"
 
 #define DEFAULT_TOP 10
@@ -43,7 +42,7 @@ static int export_to(FILE *out, enum format format, struct input *input,
 
 	if (wl_selection_add_recorded(&input->selection, trace))
 		return fail("out of memory");
-	options->blocked |= wl_trace_is_about_block(trace);
+	wl_ranking_add_recorded(&options->ranking, trace);
 	ret = wl_explain(trace, options, &explanation, &error);
 	/* Calls and interrupts are worth seeing even where no delay can be measured. */
 	if (ret == -ENODATA && format == FORMAT_PERFETTO && !chooses_tasks(&input->choice)) {
@@ -51,7 +50,7 @@ static int export_to(FILE *out, enum format format, struct input *input,
 		ret = 0;
 	}
 	if (!ret && format == FORMAT_HTML)
-		ret = export_page(out, input, &explanation, options->blocked, &error);
+		ret = export_page(out, input, options, &explanation, &error);
 	else if (!ret)
 		ret = export_perfetto(out, trace, &explanation, &error);
 	wl_explanation_free(&explanation);
@@ -72,7 +71,7 @@ static int run(int argc, char **argv)
 		OPTION("top", OPTION_COUNT, &top, "N", "take the worst N windows (default 10)"),
 		OPTION("at", OPTION_SECONDS, &explain.at_ns, "SECONDS",
 		       "take the windows that contain this time"),
-		BLOCKED_OPTION(&explain.blocked),
+		WINDOW_OPTIONS(&explain.ranking),
 		INPUT_OPTIONS(&input),
 		{ 0 },
 	};

@@ -1,148 +1,53 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* whylate latency: the table of tasks and their delays. */
-#include <inttypes.h>
-#include <string.h>
-
-#include "render/json.h"
-#include "summary/latency.h"
+#include "render/latency.h"
 #include "support/limit.h"
 #include "support/terminal.h"
 
-#define TASK_WIDTH 24
-#define BAR_WIDTH 40
-#define MAX_HISTOGRAMS 4
-
-static void write_row(struct json *json, const struct wl_task_latency *row)
+static struct worst find_worst(const struct wl_latency *latency)
 {
-	json_object(json, NULL);
-	json_task_members(json, &row->task);
-	json_uint(json, "waits", row->delays.count);
-	json_uint(json, "total_wait_ns", row->total_wait_ns);
-	json_uint(json, "max_wait_ns", row->max_wait_ns);
-	json_uint(json, "max_delay_ns", row->max_delay_ns);
-	json_uint(json, "max_start_ns", row->max_start_ns);
-	json_uint(json, "max_end_ns", row->max_end_ns);
-	json_int(json, "max_cpu", row->max_cpu);
-	json_uint(json, "p50_ns", wl_histogram_percentile(&row->delays, 50));
-	json_uint(json, "p99_ns", wl_histogram_percentile(&row->delays, 99));
-	if (row->max_block_ns)
-		json_uint(json, "max_block_ns", row->max_block_ns);
-	if (row->open_delay_ns)
-		json_uint(json, "open_delay_ns", row->open_delay_ns);
-	json_object_end(json);
-}
-
-static void write_json(const struct wl_trace *trace, const struct wl_latency *latency)
-{
-	struct json json = { .out = stdout };
-
-	json_document(&json, trace, &trace->warnings);
-	json_array(&json, "tasks");
-	wl_vec_for_each(row, &latency->tasks)
-		write_row(&json, row);
-	json_array_end(&json);
-	json_object_end(&json);
-}
-
-static void print_row(const struct wl_task_latency *row)
-{
-	printf("%s%-*s%s %7" PRIu64, style(STYLE_NAME), TASK_WIDTH, show_task(&row->task).text,
-	       style(STYLE_PLAIN), row->delays.count);
-	if (row->delays.count)
-		printf(" %8s %8s %s%8s%s %15s %15s %3d",
-		       show_duration(wl_histogram_percentile(&row->delays, 50)).text,
-		       show_duration(wl_histogram_percentile(&row->delays, 99)).text,
-		       style(STYLE_BOLD), show_duration(row->max_delay_ns).text, style(STYLE_PLAIN),
-		       show_seconds(row->max_start_ns).text, show_seconds(row->max_end_ns).text,
-		       row->max_cpu);
-	putchar('\n');
-}
-
-/* Bins double in width, from the one that holds everything under a microsecond. */
-static int bin_of(uint64_t ns)
-{
-	return ns < NS_PER_US ? 0 : 64 - __builtin_clzll(ns / NS_PER_US);
-}
-
-static void print_histogram(const struct wl_task_latency *row)
-{
-	static const char bar[BAR_WIDTH + 1] = "########################################";
-	uint64_t bins[64] = { 0 }, tallest = 1;
-
-	wl_vec_for_each(bucket, &row->delays.buckets) {
-		int bin = bin_of(bucket->largest);
-
-		bins[bin] += bucket->count;
-		tallest = WL_MAX(tallest, bins[bin]);
-	}
-	printf("\nDelays of %s:\n", show_task(&row->task).text);
-	for (int bin = bin_of(row->delays.buckets.items[0].largest);
-	     bin <= bin_of(row->max_delay_ns); bin++)
-		printf("  below %8s %8" PRIu64 "%s%.*s\n", show_duration(NS_PER_US << bin).text,
-		       bins[bin], bins[bin] ? "  " : "",
-		       (int)((bins[bin] * BAR_WIDTH + tallest - 1) / tallest), bar);
-}
-
-/* What the table's figures leave out, for the task where it matters most. */
-static void print_asides(const struct wl_latency *latency, bool blocked)
-{
-	const struct wl_task_latency *open = NULL, *block = NULL;
-
-	wl_vec_for_each(row, &latency->tasks) {
-		if (row->open_delay_ns > WL_MAX(row->max_delay_ns, open ? open->open_delay_ns : 0))
-			open = row;
-		if (row->max_block_ns > WL_MAX(row->max_delay_ns, block ? block->max_block_ns : 0))
-			block = row;
-	}
-	if (open)
-		printf("\n%s was still waiting when the trace ended, after at least %s.\n",
-		       show_task(&open->task).text, show_duration(open->open_delay_ns).text);
-	if (block && !blocked)
-		printf("\n%s was once blocked for %s, longer than its worst delay: add --blocked.\n",
-		       show_task(&block->task).text, show_duration(block->max_block_ns).text);
-}
-
-static void print_text(const struct wl_latency *latency, bool blocked, bool histograms)
-{
-	if (!latency->tasks.count) {
-		puts("The trace holds no whole wait of these tasks.");
-		return;
-	}
-	printf("%s%-*s %7s %8s %8s %8s %15s %15s %3s%s\n", style(STYLE_DIM), TASK_WIDTH, "TASK",
-	       "WAITS", "P50", "P99", "WORST", "FROM", "TO", "CPU", style(STYLE_PLAIN));
-	wl_vec_for_each(row, &latency->tasks)
-		print_row(row);
-	for (size_t i = 0; histograms && i < WL_MIN(latency->tasks.count, MAX_HISTOGRAMS); i++)
-		if (latency->tasks.items[i].delays.count)
-			print_histogram(&latency->tasks.items[i]);
-	print_asides(latency, blocked);
-}
-
-static int check_worst(const struct wl_trace *trace, const struct wl_latency *latency,
-		       uint64_t max_ns)
-{
-	const struct wl_task_id *task = NULL;
-	uint64_t worst_ns = 0;
+	const struct wl_task_latency *longest = NULL;
+	struct worst worst = { 0 };
+	bool has_real_time = false;
 
 	wl_vec_for_each(row, &latency->tasks) {
 		uint64_t ns = WL_MAX(row->max_delay_ns, row->open_delay_ns);
 
-		if (ns > worst_ns) {
-			worst_ns = ns;
-			task = &row->task;
+		has_real_time |= row->real_time_count;
+		if (!longest || ns > worst.ns) {
+			longest = row;
+			worst = (struct worst){ .task = &row->task, .ns = ns };
 		}
 	}
-	return check_limit(trace, max_ns, task, worst_ns);
+	worst.suggest_rt = has_real_time && worst.ns == longest->max_delay_ns &&
+			   !wl_is_real_time(longest->max_base_prio);
+	return worst;
+}
+
+static int report_on(struct input *input, const struct wl_ranking *ranking,
+		     const struct wl_latency *latency, uint64_t max_ns, bool json)
+{
+	struct worst worst = find_worst(latency);
+
+	status_line(NULL);
+	if (json)
+		latency_write_json(input->trace, latency);
+	else
+		latency_print(latency, ranking, chooses_tasks(&input->choice));
+	if (!json && worst.suggest_rt && wl_selection_is_rt_first(&input->selection))
+		puts("\nThe worst of these had no real-time policy: --rt counts only those that do.");
+	return check_limit(input->trace, ranking, max_ns, &worst);
 }
 
 static int run(int argc, char **argv)
 {
 	struct input input = { 0 };
+	struct wl_ranking ranking = { 0 };
 	uint64_t max_ns = WL_UNKNOWN;
-	bool blocked = false, json = false;
+	bool json = false;
 	const struct option_spec options[] = {
 		INPUT_OPTIONS(&input),
-		BLOCKED_OPTION(&blocked),
+		WINDOW_OPTIONS(&ranking),
 		MAX_OPTION(&max_ns),
 		JSON_OPTION(&json),
 		{ 0 },
@@ -155,16 +60,10 @@ static int run(int argc, char **argv)
 	status = input_open(&input);
 	if (status)
 		return input_close(&input, status);
-	if (wl_latency_measure(input.trace, &input.selection, blocked, &latency, &error)) {
+	if (wl_latency_measure(input.trace, &input.selection, &ranking, &latency, &error))
 		status = fail("%s", error.text);
-	} else {
-		status_line(NULL);
-		if (json)
-			write_json(input.trace, &latency);
-		else
-			print_text(&latency, blocked, chooses_tasks(&input.choice));
-		status = check_worst(input.trace, &latency, max_ns);
-	}
+	else
+		status = report_on(&input, &ranking, &latency, max_ns, json);
 	wl_latency_free(&latency);
 	return input_close(&input, status);
 }

@@ -43,7 +43,8 @@ static void follow_if_chosen(int tid, const char *comm, void *context)
 	struct recording *recording = search->recording;
 
 	if (search->ret || tid == getpid() ||
-	    !wl_selection_matches(&search->selection, &(struct wl_task_id){ tid, 0, comm }))
+	    !wl_selection_matches(&search->selection,
+				  &(struct wl_task_id){ .tid = tid, .comm = comm }))
 		return;
 	tid = wl_pidns_root_tid(&recording->pidns, tid, &recording->error);
 	if (tid != -ESRCH)
@@ -204,8 +205,9 @@ static uint64_t worst_in_file(struct recording *recording)
 	if (wl_trace_open(&options, &trace, &ignored))
 		return WL_UNKNOWN;
 	if (!wl_selection_add_recorded(&selection, trace) &&
-	    !wl_latency_measure(trace, &selection, recording->options->blocked, &latency,
-				&ignored) &&
+	    !wl_latency_measure(trace, &selection,
+				&(struct wl_ranking){ .blocked = recording->options->blocked },
+				&latency, &ignored) &&
 	    !trace->loss && !trace->damage.count) {
 		worst_ns = 0;
 		wl_vec_for_each(task, &latency.tasks)

@@ -2,114 +2,162 @@
 #include "render/advice.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
-#include "support/terminal.h"
+#include "base/text.h"
+#include "state/thresholds.h"
 #include "support/wrap.h"
 
 /* A smaller unknown part is not worth a paragraph. */
 #define UNKNOWN_PERCENT 10
-/* So many of a path's innermost functions are worth tracing again. */
+/* So many of a path's innermost functions are worth tracing again, */
 #define NARROWED_FUNCTIONS 4
+/* if they make at most one in so many of the calls. Returns double the events. */
+#define NARROWED_CALLS 10
 
-static uint64_t unknown_ns(const struct wl_window *window)
-{
-	uint64_t ns = 0;
-
-	wl_vec_for_each(share, &window->shares)
-		ns += share->cause == WL_CAUSE_UNKNOWN ? share->ns : 0;
-	return ns;
-}
-
-static void advise_on_unknown(const struct wl_explanation *explanation,
-			      const struct wl_window *window)
+static const char *suspects_of_unknown(const struct wl_explanation *explanation,
+				       const struct wl_window *window)
 {
 	const struct wl_wait *wait = &window->wait;
-	bool woken_late = wait->runnable_ns - wait->due_ns > wait->end_ns - wait->runnable_ns;
+	bool woken_late = window->has_wait &&
+			  wait->runnable_ns - wait->due_ns > wait->end_ns - wait->runnable_ns;
 
-	if (unknown_ns(window) <= window->duration_ns / 100 * UNKNOWN_PERCENT)
+	if (explanation->calls)
+		return "Suspects for the unknown part: a hypervisor that did not run this CPU, "
+		       "firmware (SMI), or interrupts off in code that makes no calls. Check the "
+		       "steal time in /proc/stat, and run the hwlat tracer.";
+	if (woken_late)
+		return "The wake-up itself came late. Suspects: code with interrupts off, a "
+		       "hypervisor, firmware (SMI). Record with --detail calls, which shows the first; "
+		       "the steal time in /proc/stat and the hwlat tracer show the others.";
+	return "Suspects for the unknown part: code with preemption or interrupts off, a slow "
+	       "interrupt, a hypervisor, firmware. `whylate record` takes the interrupt, timer and "
+	       "call events that tell them apart.";
+}
+
+void say_limits(const struct report *report, const struct wl_window *window, sentence_fn emit,
+		void *context)
+{
+	const struct wl_explanation *explanation = report->explanation;
+	const struct wl_share *lead = wl_window_lead(window);
+	bool in_kernel = 1u << lead->cause & (WL_CAUSE(HARDIRQ) | WL_CAUSE(SOFTIRQ) |
+					      WL_CAUSE(IRQS_OFF) | WL_CAUSE(PREEMPT_OFF));
+
+	if (wl_window_cause_ns(window, WL_CAUSE_UNKNOWN) >
+	    window->duration_ns / 100 * UNKNOWN_PERCENT)
+		emit(suspects_of_unknown(explanation, window), context);
+	if (!explanation->calls && !lead->function.path && in_kernel)
+		emit("To see the kernel function too, record with `whylate record --detail calls`.",
+		     context);
+	if (window->reported)
 		return;
-	if (explanation->has_calls)
-		wrap_text(
-			2,
-			"Suspects for the unknown part: a hypervisor that did not run this CPU, "
-			"firmware (SMI), or interrupts off in code that makes no calls. Check the "
-			"steal time in /proc/stat, and run the hwlat tracer.");
-	else if (woken_late)
-		wrap_text(
-			2,
-			"The wake-up itself came late. Suspects: code with interrupts off, a "
-			"hypervisor, firmware (SMI). Record with --detail calls, which shows the first; "
-			"the steal time in /proc/stat and the hwlat tracer show the others.");
-	else
-		wrap_text(
-			2,
-			"Suspects for the unknown part: code with preemption or interrupts off, a "
-			"slow interrupt, a hypervisor, firmware. `whylate record` takes the interrupt, "
-			"timer and call events that tell them apart.");
+	if (!explanation->has_timers)
+		emit("The trace has no hrtimer events, so a timer that fired late is not seen.",
+		     context);
+	else if (window->has_wait && window->wait.timer_unseen)
+		emit("The trace lacks the start of its timer, so a timer that fired late cannot be seen: "
+		     "the delay may be longer.",
+		     context);
+}
+
+/* A pipe is gone once it has been read. */
+static bool can_be_read_again(const char *path)
+{
+	struct stat status;
+
+	return strcmp(path, "-") != 0 && !wl_starts_with(path, "/dev/") &&
+	       !wl_starts_with(path, "/proc/") && !stat(path, &status) && S_ISREG(status.st_mode);
 }
 
 static void print_stream_command(const struct report *report, const struct wl_window *window)
 {
 	const struct words *files = &report->input->files.words;
 	const struct wl_wait *wait = &window->wait;
-	bool one_cpu = !window->blocked && wait->move_count == 1 && wait->waking_cpu == wait->cpu;
+	bool one_cpu = window->has_wait && window->start_ns == wait->due_ns &&
+		       wait->move_count == 1 && wait->waking_cpu == wait->cpu &&
+		       wait->moves[0].cpu == wait->cpu;
 
-	printf("  See every %s: whylate stream", report->explanation->has_calls ? "call" : "event");
-	for (size_t i = 0; i < files->count; i++)
-		printf(" %s", show_shell_word(files->items[i]).text);
+	printf("  See every %s: whylate stream", report->explanation->calls ? "call" : "event");
+	for (size_t i = 0; i < files->count; i++) {
+		const char *path = files->items[i];
+
+		if (can_be_read_again(path))
+			printf(" %s%s", path[0] == '-' ? "./" : "", show_shell_word(path).text);
+		else
+			printf(" SAVED_TRACE");
+	}
 	if (report->input->kallsyms)
 		printf(" --kallsyms %s", show_shell_word(report->input->kallsyms).text);
 	printf("%s --from %s --to %s", report->input->same_clock ? " --same-clock" : "",
 	       show_seconds(window->start_ns).text,
-	       show_seconds(wait->end_ns + NS_PER_US - 1).text);
+	       show_seconds(window->end_ns + NS_PER_US - 1).text);
 	if (one_cpu)
 		printf(" --cpu %d", wait->cpu);
 	putchar('\n');
 }
 
-/* A second run that traces only the suspects is quieter, and with returns it is certain. */
-static void suggest_narrowing(const struct wl_window *window)
+/* Only a function whose call is in this trace is known to be traceable. */
+static bool can_be_traced(const struct wl_function *function)
 {
-	const struct wl_function_time *top = window->functions.items;
-	const struct wl_path *path = window->functions.count ? top->path : NULL;
-	struct wrap wrap = { .indent = 2 };
-	char word[sizeof(struct shown) + 16];
+	return function->traced_as && !wl_plays(function, WL_ROLE_PRIMITIVE | WL_ROLE_KERNEL_ENTRY);
+}
 
-	if (!path || path->function == &wl_user_mode || path->function->unnamed ||
-	    top->self_ns < window->duration_ns / 10)
-		return;
-	wrap_word(&wrap, " ",
-		  top->alternative_count ? "For a quieter, certain run: --detail graph" :
-					   "For a quieter run:");
-	wrap.indent = 4;
-	for (int i = 0; path && i < NARROWED_FUNCTIONS; i++, path = path->caller) {
-		/* The compiler may have given the function a suffix. */
-		snprintf(word, sizeof(word), "%s*", path->function->name);
-		snprintf(word, sizeof(word), "--functions %s", show_shell_word(word).text);
-		if (!path->function->unnamed)
-			wrap_word(&wrap, " ", word);
-		if (path->caller && path->function->module != path->caller->function->module)
+/* A second run that traces only the suspects is quieter, and with returns it is certain. */
+static void suggest_narrowing(const struct wl_explanation *explanation, const struct wl_share *lead)
+{
+	const struct wl_function *functions[NARROWED_FUNCTIONS];
+	uint64_t calls_left = explanation->calls / NARROWED_CALLS;
+	struct wrap wrap = { .indent = 2 };
+	size_t count = 0;
+
+	for (const struct wl_path *path = lead->path; path && count < NARROWED_FUNCTIONS;
+	     path = path->caller) {
+		const struct wl_function *function = path->function;
+
+		if (can_be_traced(function) && function->calls <= calls_left) {
+			functions[count++] = function;
+			calls_left -= function->calls;
+		} else if (!count) {
+			return;
+		}
+		if (path->caller && function->module != path->caller->function->module)
 			break;
+	}
+	wrap_word(&wrap, " ", "For a quieter, certain run: --detail graph");
+	wrap.indent = 4;
+	for (size_t i = 0; i < count; i++) {
+		struct sentence option = { "" };
+
+		sentence_add(&option, "--functions %s",
+			     show_shell_word(functions[i]->traced_as).text);
+		wrap_word(&wrap, " ", option.text);
 	}
 	wrap_end(&wrap);
 }
 
+static void suggest_second_run(const struct report *report, const struct wl_window *window)
+{
+	const struct wl_share *lead = wl_window_lead(window);
+	bool loud = window->tracer_ns - window->recorder_ns >=
+		    window->duration_ns / 100 * WL_LOUD_TRACER_PERCENT;
+
+	if (!report->explanation->calls || wl_trace_fact(report->input->trace, WL_FACT_FUNCTIONS))
+		return;
+	if (loud)
+		puts("  For a quieter run: --detail events");
+	else if (lead->path && !lead->path_certain && lead->cause != WL_CAUSE_UNKNOWN)
+		suggest_narrowing(report->explanation, lead);
+}
+
+static void print_indented(const char *text, void *context)
+{
+	(void)context;
+	wrap_text(2, text);
+}
+
 void print_advice(const struct report *report, const struct wl_window *window)
 {
-	const struct wl_explanation *explanation = report->explanation;
-	enum wl_cause cause = window->shares.items[0].cause;
-
-	advise_on_unknown(explanation, window);
-	if (!explanation->has_calls && !window->functions.count && cause != WL_CAUSE_UNKNOWN &&
-	    cause != WL_CAUSE_THROTTLED)
-		wrap_text(
-			2,
-			"To see the kernel function too, record with `whylate record --detail calls`.");
-	if (!explanation->has_timers)
-		wrap_text(
-			2,
-			"The trace has no hrtimer events, so a timer that fired late is not seen.");
+	say_limits(report, window, print_indented, NULL);
 	print_stream_command(report, window);
-	if (cause != WL_CAUSE_THROTTLED)
-		suggest_narrowing(window);
+	suggest_second_run(report, window);
 }

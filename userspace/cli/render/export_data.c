@@ -56,7 +56,7 @@ static void write_name(struct writer *writer, const char *name)
 	write_index(writer, NULL, &writer->names, interned);
 }
 
-static void write_span(struct writer *writer, const struct wl_span *span, uint64_t start_ns)
+static void write_span(struct writer *writer, const struct wl_bar *span, uint64_t start_ns)
 {
 	struct json *json = &writer->json;
 
@@ -77,9 +77,9 @@ static void write_span(struct writer *writer, const struct wl_span *span, uint64
  * longest stands for them all, so it is no longer certain.
  */
 static size_t merge_spans(const struct wl_window *window, size_t first, uint64_t step_ns,
-			  struct wl_span *merged)
+			  struct wl_bar *merged)
 {
-	const struct wl_span *spans = window->timeline.items, *longest = &spans[first];
+	const struct wl_bar *spans = window->timeline.items, *longest = &spans[first];
 	uint64_t from_ns = longest->from_ns, to_ns = longest->to_ns;
 	size_t next = first + 1;
 
@@ -99,7 +99,7 @@ static size_t merge_spans(const struct wl_window *window, size_t first, uint64_t
 static uint64_t step_for(const struct wl_window *window, size_t limit)
 {
 	for (uint64_t step_ns = 0;; step_ns += step_ns / 4 + window->duration_ns / limit / 8 + 1) {
-		struct wl_span merged;
+		struct wl_bar merged;
 		size_t count = 0;
 
 		for (size_t i = 0; i < window->timeline.count; count++)
@@ -113,7 +113,7 @@ static void write_spans(struct writer *writer, const struct wl_window *window)
 {
 	bool worst = window == writer->page->explanation->windows.items;
 	uint64_t step_ns = step_for(window, worst ? MAX_SPANS_OF_WORST : MAX_SPANS);
-	struct wl_span merged;
+	struct wl_bar merged;
 
 	json_uint(&writer->json, "step_ns", step_ns);
 	json_array(&writer->json, "spans");
@@ -157,15 +157,15 @@ static void write_window(struct writer *writer, const struct wl_window *window, 
 
 	json_object(json, NULL);
 	json_task(json, "task", &window->task);
-	json_uint(json, "history", history);
+	json_uint(json, "history", history == WL_NO_HISTORY ? WL_UNKNOWN : history);
 	json_string(json, "headline", window_headline(window).text);
 	json_string(json, "verdict", window_verdict(window).text);
 	json_string(json, "start", show_seconds(window->start_ns).text);
 	json_string(json, "wall", wall_ns == WL_UNKNOWN ? NULL : show_wall_time(wall_ns).text);
-	json_int(json, "cpu", window->wait.cpu);
-	json_uint(json, "ended_ns", window->wait.end_ns - writer->page->histories.from_ns);
-	json_uint(json, "due_ns", window->wait.due_ns - window->start_ns);
-	json_uint(json, "runnable_ns", window->wait.runnable_ns - window->start_ns);
+	json_int(json, "cpu", window->cpu);
+	json_uint(json, "ended_ns", window->end_ns - writer->page->histories.from_ns);
+	json_uint(json, "due_ns", window->has_wait ? window->wait.due_ns - window->start_ns : 0);
+	json_uint(json, "runnable_ns", window->runnable_ns - window->start_ns);
 	json_uint(json, "duration_ns", window->duration_ns);
 	json_uint(json, "tracer_ns", window->tracer_ns);
 	json_array(json, "causes");

@@ -40,11 +40,12 @@ static int write_page(FILE *out, const struct page *page)
 	return ret;
 }
 
-int export_page(FILE *out, struct input *input, const struct wl_explanation *explanation,
-		bool blocked, struct wl_error *error)
+int export_page(FILE *out, struct input *input, const struct wl_explain_options *options,
+		const struct wl_explanation *explanation, struct wl_error *error)
 {
 	struct page page = { .input = input, .explanation = explanation };
-	int ret = wl_histories_find(input->trace, explanation, blocked, &page.histories, error);
+	int ret = wl_histories_find(input->trace, explanation, &options->ranking, &page.histories,
+				    error);
 
 	if (!ret && explanation->has_stacks)
 		ret = wl_sleeps_find(input->trace, &input->selection, &page.sleeps, error);

@@ -17,8 +17,8 @@ struct page {
 };
 
 /* Makes the further passes that the page needs, and writes it. Returns 0 or -errno. */
-int export_page(FILE *out, struct input *input, const struct wl_explanation *explanation,
-		bool blocked, struct wl_error *error);
+int export_page(FILE *out, struct input *input, const struct wl_explain_options *options,
+		const struct wl_explanation *explanation, struct wl_error *error);
 
 /* The JSON that report/data.js describes. Returns 0 or -ENOMEM. */
 int export_page_data(FILE *out, const struct page *page);

@@ -4,16 +4,15 @@
 #define CLI_REPORT_H
 
 #include "explain/explain.h"
+#include "summary/findings.h"
 #include "support/input.h"
 
 struct report {
 	const struct input *input;
+	const struct wl_explain_options *options;
 	const struct wl_explanation *explanation;
-	bool at_time;	    /* the windows were chosen by --at */
+	const struct wl_findings *findings;
 	int command_status; /* -1 for none */
 };
-
-void report_print(const struct report *report);
-void report_write_json(const struct report *report);
 
 #endif

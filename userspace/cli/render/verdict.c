@@ -1,192 +1,211 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "render/verdict.h"
 
-#include <stdarg.h>
 #include <string.h>
 
-/* Below this share of a window, the largest cause is not the whole story. */
-#define CLEAR_PERCENT 60
+#include "state/thresholds.h"
 
-static WL_PRINTF(2, 3) void add(struct sentence *sentence, const char *format, ...)
+struct shown show_window_kind(const struct wl_window *window)
 {
-	size_t length = strlen(sentence->text);
-	va_list arguments;
+	struct shown shown;
 
-	va_start(arguments, format);
-	vsnprintf(sentence->text + length, sizeof(sentence->text) - length, format, arguments);
-	va_end(arguments);
+	snprintf(shown.text, sizeof(shown.text), window->name[0] ? "%s \"%.400s\"" : "%s%s",
+		 wl_window_kind_name(window->kind), show_text(window->name).text);
+	return shown;
 }
 
-struct shown show_prio(int prio)
+static void add_policy(struct sentence *sentence, const struct wl_window *window)
 {
-	struct shown shown = { "unknown priority" };
-
-	if (prio == WL_NO_PRIO)
-		return shown;
-	if (prio < 0)
-		snprintf(shown.text, sizeof(shown.text), "deadline");
-	else if (prio < WL_FAIR_PRIO)
-		snprintf(shown.text, sizeof(shown.text), "real-time priority %d", 99 - prio);
+	if (window->base_prio == WL_NO_PRIO)
+		return;
+	if (window->base_prio == WL_DEADLINE_PRIO)
+		sentence_add(sentence, " as a deadline task");
+	else if (wl_is_real_time(window->base_prio))
+		sentence_add(sentence, " at %s", show_prio(window->base_prio).text);
+	else if (window->base_prio == WL_NICE_0_PRIO)
+		sentence_add(sentence, " as a normal task");
 	else
-		snprintf(shown.text, sizeof(shown.text), "nice %d", prio - 120);
-	return shown;
+		sentence_add(sentence, " as a normal task at %s",
+			     show_prio(window->base_prio).text);
+	if (window->prio != window->base_prio)
+		sentence_add(sentence, ", boosted to %s", show_prio(window->prio).text);
 }
 
 struct sentence window_headline(const struct wl_window *window)
 {
+	struct shown length = show_duration(window->duration_ns);
+	const char *bound = window->open ? "at least " : "";
 	struct sentence sentence = { "" };
 
-	add(&sentence,
-	    window->blocked ? "%s was blocked for %s, then ran on CPU %d" :
-			      "%s ran %s late on CPU %d",
-	    show_task(&window->task).text, show_duration(window->duration_ns).text,
-	    window->wait.cpu);
+	sentence_add(&sentence, "%s ", show_task(&window->task).text);
+	if (window->kind == WL_BLOCK)
+		sentence_add(&sentence,
+			     window->open ? "was blocked for %s%s" :
+					    "was blocked for %s%s, then ran",
+			     bound, length.text);
+	else if (window->kind == WL_DELAY)
+		sentence_add(&sentence, "%s %s%s late", window->open ? "was" : "ran", bound,
+			     length.text);
+	else
+		sentence_add(&sentence, "took %s%s for a %s", bound, length.text,
+			     show_window_kind(window).text);
+	sentence_add(&sentence, " on CPU %d", window->cpu);
+	add_policy(&sentence, window);
 	return sentence;
 }
 
-/* The function is named only if it holds most of the cause's time. */
 static void add_place(struct sentence *sentence, const char *lead, const struct wl_share *share)
 {
-	const struct wl_function *function =
-		share->function.path ? share->function.path->function : NULL;
+	const struct wl_function *function = share->path ? share->path->function : NULL;
 
-	if (!function || share->function.self_ns < share->ns / 2)
-		return;
-	if (function == &wl_user_mode) {
-		add(sentence, "%s in user mode", lead);
-		return;
-	}
-	add(sentence, "%s %sin %s", lead, share->function.alternative_count ? "probably " : "",
-	    show_text(function->name).text);
-	if (function->module)
-		add(sentence, " [%s]", show_text(function->module).text);
+	if (function == &wl_user_mode)
+		sentence_add(sentence, "%s in user mode", lead);
+	else if (function && (!share->what || strcmp(share->what, function->name) != 0))
+		sentence_add(sentence, "%s %sin %s", lead, share->path_certain ? "" : "probably ",
+			     show_function(function).text);
 }
 
-static void add_block(struct sentence *sentence, const struct wl_window *window,
-		      const struct wl_share *share)
+static void add_inversion(struct sentence *sentence, const struct wl_window *window,
+			  const struct wl_share *share, bool capital)
 {
 	const struct wl_inversion *inversion = &window->inversion;
-	const struct wl_task_id *worker = &share->function.task;
-	char lead[sizeof(struct shown) + 64];
 
-	if (share->task.tid == WL_NO_TID) {
-		add(sentence, "It slept until %s woke it",
-		    share->what ? show_text(share->what).text : "something unseen");
+	sentence_add(sentence,
+		     "%s inversion: it (%s) waited for %s, while %s (%s) kept %s off the CPU",
+		     capital ? "Priority" : "of a priority", show_prio(window->prio).text,
+		     show_task(&share->task).text, show_task(&inversion->task).text,
+		     show_prio(inversion->prio).text,
+		     inversion->holder.tid == share->task.tid ? "that task" :
+								show_task(&inversion->holder).text);
+}
+
+static void add_holder(struct sentence *sentence, const struct wl_window *window,
+		       const struct wl_share *share, bool capital)
+{
+	struct sentence lead = { "" };
+	const char *words = share->reason ? share->reason->verdict : NULL;
+
+	if (window->inversion.ns) {
+		add_inversion(sentence, window, share, capital);
 		return;
 	}
-	if (inversion->ns) {
-		add(sentence,
-		    "Priority inversion: it (%s) waited for %s, while %s (%s) kept %s off the CPU",
-		    show_prio(window->wait.prio).text, show_task(&share->task).text,
-		    show_task(&inversion->task).text, show_prio(inversion->prio).text,
-		    inversion->holder.tid == share->task.tid ? "that task" :
-							       show_task(&inversion->holder).text);
-		return;
-	}
-	add(sentence, "It waited %sfor %s", window->wait.in_futex ? "on a futex " : "",
-	    show_task(&share->task).text);
-	if (share->function.path && worker->tid != share->task.tid)
-		snprintf(lead, sizeof(lead), ", which waited for %s,", show_task(worker).text);
+	if (!words)
+		words = window->in_futex ? "{waiter} waited on a futex for {task}" :
+					   "{waiter} waited for {task}";
+	sentence_fill(sentence, words, window, share, NULL, capital);
+	if (wl_is_boosted(share->priority))
+		sentence_add(sentence, " (%s)", show_priority(share->priority).text);
+	if (share->path && share->path_task.tid != share->task.tid)
+		sentence_add(&lead, ", which waited for %s,", show_task(&share->path_task).text);
 	else
-		snprintf(lead, sizeof(lead), ", which was");
-	add_place(sentence, lead, share);
+		sentence_add(&lead, ", which was");
+	add_place(sentence, lead.text, share);
 }
 
-static void add_handler(struct sentence *sentence, const struct wl_share *share)
+static const char *words_of(const struct wl_share *share)
 {
-	const char *kind = share->cause == WL_CAUSE_HARDIRQ ? "interrupt handler" : "softirq";
-
-	if (share->what)
-		add(sentence, "The %s %s kept the CPU", kind, show_text(share->what).text);
-	else
-		add(sentence, "%s %s kept the CPU", share->cause == WL_CAUSE_HARDIRQ ? "An" : "A",
-		    kind);
-	if (share->task.tid != WL_NO_TID)
-		add(sentence, " as %s", show_task(&share->task).text);
-	if (!share->what || !share->function.path ||
-	    strcmp(share->what, share->function.path->function->name) != 0)
-		add_place(sentence, ",", share);
+	return share->reason && share->reason->verdict ? share->reason->verdict :
+							 wl_causes[share->cause].verdict;
 }
 
-static void add_rival(struct sentence *sentence, const struct wl_wait *wait,
-		      const struct wl_share *share)
+static void add_share(struct sentence *sentence, const struct wl_window *window,
+		      const struct wl_share *share, bool capital)
 {
-	bool held_timer =
-		wait->by_timer && share->prio >= wait->prio && share->prio < wait->timer_prio;
-
-	add(sentence, "%s (%s) outranked %s (%s) and kept the CPU", show_task(&share->task).text,
-	    show_prio(share->prio).text, held_timer ? "the thread that runs its timer" : "it",
-	    show_prio(held_timer ? wait->timer_prio : wait->prio).text);
-}
-
-static void add_cause(struct sentence *sentence, const struct wl_window *window,
-		      const struct wl_share *share)
-{
-	struct shown task = show_task(&share->task);
-
-	switch (share->cause) {
-	case WL_CAUSE_BLOCKED:
-		add_block(sentence, window, share);
+	if (share->cause == WL_CAUSE_BLOCKED && share->task.tid != WL_NO_TID) {
+		add_holder(sentence, window, share, capital);
 		return;
-	case WL_CAUSE_HARDIRQ:
-	case WL_CAUSE_SOFTIRQ:
-		add_handler(sentence, share);
-		return;
-	case WL_CAUSE_THROTTLED:
-		add(sentence, "%s withheld the CPU from it",
-		    window->wait.prio < WL_FAIR_PRIO ? "The limit on real-time tasks" :
-						       "Its cgroup's CPU quota");
-		return;
-	case WL_CAUSE_UNKNOWN:
-		add(sentence, "The trace does not show why");
-		if (share->task.tid == WL_NO_TID)
-			return;
-		add(sentence, "; %s had the CPU", task.text);
-		break;
-	case WL_CAUSE_IRQS_OFF:
-		add(sentence, "%s kept the CPU with interrupts off", task.text);
-		break;
-	case WL_CAUSE_IDLE_EXIT:
-		add(sentence, "The CPU was leaving idle");
-		break;
-	case WL_CAUSE_SCHEDULER:
-		add(sentence, "The CPU was switching tasks");
-		break;
-	case WL_CAUSE_HIGHER_PRIORITY:
-		add_rival(sentence, &window->wait, share);
-		break;
-	case WL_CAUSE_PREEMPT_OFF:
-		add(sentence, "%s kept the CPU with preemption off", task.text);
-		break;
-	case WL_CAUSE_RUN_QUEUE:
-		add(sentence, "It was queued while %s took its turn", task.text);
-		break;
 	}
-	add_place(sentence, ",", share);
+	sentence_fill(sentence, words_of(share), window, share, NULL, capital);
+	add_place(sentence, share->cause == WL_CAUSE_BLOCKED ? ", waiting" : ",", share);
+}
+
+static bool is_clear(const struct wl_window *window, uint64_t ns)
+{
+	return ns >= window->duration_ns / 100 * WL_CLEAR_PERCENT;
+}
+
+/* Where several tasks share the lead's cause, names them together. Returns whether it did. */
+static bool add_rivals(struct sentence *sentence, const struct wl_window *window, bool capital)
+{
+	const struct wl_share *lead = wl_window_lead(window);
+	const struct wl_group *group = window->groups.items;
+	unsigned int tasks = 0;
+
+	if (!wl_causes[lead->cause].has_culprit || lead->cause == WL_CAUSE_UNKNOWN || !group ||
+	    !is_clear(window, wl_window_cause_ns(window, lead->cause)))
+		return false;
+	wl_vec_for_each(share, &window->shares)
+		tasks += share->cause == lead->cause && share->task.tid != lead->task.tid;
+	if (group->threads > 1 && is_clear(window, group->ns) && tasks) {
+		struct sentence name = { "" };
+
+		sentence_add(&name, "%s,", show_group(group).text);
+		sentence_fill(sentence, words_of(lead), window, lead, name.text, capital);
+		return true;
+	}
+	if (lead->cause != WL_CAUSE_RUN_QUEUE || !tasks)
+		return false;
+	sentence_fill(sentence, "{waiter} was queued", window, lead, NULL, capital);
+	sentence_add(sentence, " while %u other tasks took their turns, %s the longest", tasks + 1,
+		     group->threads > 1 ? show_group(group).text : show_task(&lead->task).text);
+	return true;
+}
+
+/* Returns whether it has begun the sentence. */
+static bool add_comparison(struct sentence *sentence, const struct wl_window *window)
+{
+	const struct wl_share *lead = wl_window_lead(window);
+
+	if (!window->compared || window->duration_ns <= window->typical_ns ||
+	    lead->ns <= lead->typical_ns)
+		return false;
+	sentence_add(sentence, "It took %s, usually %s; %s more because ",
+		     show_duration(window->duration_ns).text,
+		     show_duration(window->typical_ns).text,
+		     show_duration(lead->ns - lead->typical_ns).text);
+	return true;
 }
 
 struct sentence window_verdict(const struct wl_window *window)
 {
-	const struct wl_share *largest = &window->shares.items[0];
-	uint64_t same_cause_ns = 0, peers = 0;
+	const struct wl_share *lead = wl_window_lead(window);
+	struct sentence sentence = { "" };
+	bool compared, begun;
+
+	if (lead->suspects)
+		sentence_add(&sentence, "Inferred, not observed: ");
+	compared = add_comparison(&sentence, window);
+	begun = compared || lead->suspects;
+	if (is_clear(window, lead->ns) || !add_rivals(&sentence, window, !begun)) {
+		add_share(&sentence, window, lead, !begun);
+		if (!is_clear(window, lead->ns) && !compared)
+			sentence_add(&sentence, " (%.0f%% of the time)",
+				     100.0 * (double)lead->ns / (double)window->duration_ns);
+	}
+	sentence_add(&sentence, ".");
+	if (lead->suspects)
+		sentence_add(&sentence, " Other suspects: %s.", lead->suspects);
+	return sentence;
+}
+
+static bool mentions_origin(const char *words)
+{
+	return words && strstr(words, "{origin}");
+}
+
+struct sentence window_reason(const struct wl_window *window)
+{
+	const struct wl_share *lead = wl_window_lead(window);
+	const struct wl_reason *reason = lead->reason;
 	struct sentence sentence = { "" };
 
-	wl_vec_for_each(share, &window->shares) {
-		same_cause_ns += share->cause == largest->cause ? share->ns : 0;
-		peers += share->cause == largest->cause;
+	if (reason && reason->why) {
+		sentence_fill(&sentence, reason->why, window, lead, NULL, true);
+		sentence_add(&sentence, ".");
 	}
-	if (largest->ns >= window->duration_ns / 100 * CLEAR_PERCENT) {
-		add_cause(&sentence, window, largest);
-	} else if (largest->cause == WL_CAUSE_RUN_QUEUE &&
-		   same_cause_ns >= window->duration_ns / 100 * CLEAR_PERCENT) {
-		add(&sentence,
-		    "It was queued while %u other tasks took their turns, %s the longest",
-		    (unsigned int)peers, show_task(&largest->task).text);
-	} else {
-		add_cause(&sentence, window, largest);
-		add(&sentence, " (%.0f%% of the time)",
-		    100.0 * (double)largest->ns / (double)window->duration_ns);
-	}
-	add(&sentence, ".");
+	if (reason && lead->origin.tid != WL_NO_TID && !mentions_origin(reason->why) &&
+	    !mentions_origin(reason->verdict))
+		sentence_add(&sentence, "%sIt was set off by %s.", sentence.text[0] ? " " : "",
+			     show_task(&lead->origin).text);
 	return sentence;
 }

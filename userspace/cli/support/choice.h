@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The options that choose tasks, which every command spells alike. */
+/* The options that choose tasks and windows, which every command spells alike. */
 #ifndef CLI_CHOICE_H
 #define CLI_CHOICE_H
 
-#include "state/select.h"
+#include "state/windows.h"
 #include "support/options.h"
 
 struct task_choice {
@@ -22,6 +22,17 @@ struct task_choice {
 		       "count a task only while it has a real-time policy"),       \
 		OPTION("any-priority", OPTION_FLAG, &(choice)->any_priority, NULL, \
 		       "do not put real-time threads first")
+
+/* For a struct wl_ranking. */
+#define WINDOW_OPTIONS(ranking)                                         \
+	OPTION("blocked", OPTION_FLAG, &(ranking)->blocked, NULL,       \
+	       "count waits for locks and devices as delays too"),      \
+		OPTION("cycles", OPTION_FLAG, &(ranking)->cycles, NULL, \
+		       "rank whole cycles, from due to the next rest"), \
+		OPTION("span", OPTION_STRING, &(ranking)->span, "GLOB", \
+		       "rank the spans that B|PID|NAME and E mark"),    \
+		OPTION("chain", OPTION_FLAG, &(ranking)->chain, NULL,   \
+		       "begin a window with the tasks that led to its wake-up")
 
 static inline bool chooses_tasks(const struct task_choice *choice)
 {

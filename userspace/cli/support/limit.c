@@ -3,15 +3,26 @@
 
 #include "support/terminal.h"
 
-int check_limit(const struct wl_trace *trace, uint64_t max_ns, const struct wl_task_id *task,
-		uint64_t worst_ns)
+int check_limit(const struct wl_trace *trace, const struct wl_ranking *ranking, uint64_t max_ns,
+		const struct worst *worst)
 {
+	const char *kind = ranking->span ? "span" : ranking->cycles ? "cycle" : "wait";
+
 	if (max_ns == WL_UNKNOWN)
 		return EXIT_DONE;
 	fflush(stdout);
-	if (worst_ns > max_ns) {
-		say("%s was delayed by %s, more than the --max of %s", show_task(task).text,
-		    show_duration(worst_ns).text, show_duration(max_ns).text);
+	if (!worst->task)
+		return fail("--max has nothing to judge: the trace holds no %s of these tasks",
+			    kind);
+	if (worst->ns > max_ns) {
+		say("%s %s%s %s %s, more than the --max of %s%s", show_task(worst->task).text,
+		    wl_ranks(ranking, WL_DELAY) ? "was delayed" : "had a ",
+		    wl_ranks(ranking, WL_DELAY) ? "" : kind,
+		    wl_ranks(ranking, WL_DELAY) ? "by" : "of", show_duration(worst->ns).text,
+		    show_duration(max_ns).text,
+		    worst->suggest_rt ?
+			    "; it had no real-time policy, and --rt counts only those that do" :
+			    "");
 		return EXIT_OVER_MAX;
 	}
 	if (!trace->loss)

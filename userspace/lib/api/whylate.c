@@ -9,6 +9,9 @@
 #include "explain/explain.h"
 #include "read/open.h"
 
+#define KNOWN_FLAGS \
+	(WHYLATE_BLOCKED | WHYLATE_CYCLES | WHYLATE_CHAIN | WHYLATE_RT | WHYLATE_ANY_PRIORITY)
+
 struct window {
 	struct whylate_window shown;
 	WL_VEC(struct whylate_cause) causes;
@@ -34,7 +37,7 @@ static int read_options(const struct whylate_options *given, struct whylate_opti
 		return wl_fail(error, EINVAL,
 			       "options: set size to sizeof(struct whylate_options)");
 	memcpy(options, given, WL_MIN(given->size, sizeof(*options)));
-	too_new = options->flags & ~WHYLATE_BLOCKED;
+	too_new = options->flags & ~KNOWN_FLAGS || options->reserved;
 	for (size_t i = sizeof(*options); i < given->size; i++)
 		too_new |= ((const char *)given)[i] != 0;
 	if (too_new)
@@ -42,6 +45,9 @@ static int read_options(const struct whylate_options *given, struct whylate_opti
 			       "options: they need a later libwhylate than " WHYLATE_VERSION);
 	if (options->top > WL_MAX_TOP)
 		return wl_fail(error, EINVAL, "options: the limit of top is %d", WL_MAX_TOP);
+	if (options->from_ns > options->to_ns || options->pid < 0)
+		return wl_fail(error, EINVAL,
+			       "options: from_ns is after to_ns, or pid is negative");
 	return 0;
 }
 
@@ -54,22 +60,34 @@ static const char *comm_of(const struct wl_task_id *task)
 
 static int copy_window(struct window *window, const struct wl_window *found)
 {
-	window->shown = (struct whylate_window){ .start_ns = found->start_ns,
-						 .runnable_ns = found->wait.runnable_ns,
-						 .end_ns = found->wait.end_ns,
-						 .comm = comm_of(&found->task),
-						 .tid = found->task.tid,
-						 .cpu = found->wait.cpu };
+	window->shown =
+		(struct whylate_window){ .start_ns = found->start_ns,
+					 .runnable_ns = found->runnable_ns,
+					 .end_ns = found->end_ns,
+					 .comm = comm_of(&found->task),
+					 .tid = found->task.tid,
+					 .cpu = found->cpu,
+					 .kind = wl_window_kind_name(found->kind),
+					 .typical_ns = found->compared ? found->typical_ns : 0 };
 	wl_vec_for_each(share, &found->shares) {
 		struct whylate_cause *cause = wl_vec_add(&window->causes);
 
 		if (!cause)
 			return -ENOMEM;
-		*cause = (struct whylate_cause){ .name = wl_cause_name(share->cause),
-						 .what = share->what,
-						 .comm = comm_of(&share->task),
-						 .tid = share->task.tid,
-						 .ns = share->ns };
+		*cause = (struct whylate_cause){
+			.name = wl_cause_name(share->cause),
+			.what = share->what,
+			.comm = comm_of(&share->task),
+			.tid = share->task.tid,
+			.ns = share->ns,
+			.typical_ns = share->typical_ns,
+			.function = share->path ? share->path->function->name : NULL,
+			.reason = share->reason ? share->reason->name : NULL,
+			.remedy = share->remedy,
+			.origin_comm = comm_of(&share->origin),
+			.origin_tid = share->origin.tid,
+			.inferred = share->suspects
+		};
 	}
 	wl_vec_for_each(time, &found->functions) {
 		struct whylate_function *function = wl_vec_add(&window->functions);
@@ -84,6 +102,23 @@ static int copy_window(struct window *window, const struct wl_window *found)
 	return 0;
 }
 
+/* @pid is the process's number as text, which must last as long as @selection. */
+static int select_tasks(struct wl_selection *selection, struct wl_trace *trace,
+			const struct whylate_options *options, const char *pid,
+			struct wl_error *error)
+{
+	int ret;
+
+	selection->rt = options->flags & WHYLATE_RT;
+	selection->any_priority = options->flags & WHYLATE_ANY_PRIORITY;
+	if ((options->task && wl_selection_add_by(selection, WL_BY_TASK, options->task)) ||
+	    (options->pid && wl_selection_add_by(selection, WL_BY_PROCESS, pid)) ||
+	    (options->cgroup && wl_selection_add_by(selection, WL_BY_CGROUP, options->cgroup)))
+		return wl_fail_memory(error);
+	ret = wl_selection_resolve(selection, trace, error);
+	return !ret && wl_selection_add_recorded(selection, trace) ? wl_fail_memory(error) : ret;
+}
+
 static int fill_report(struct whylate_report *report, const char *path,
 		       const struct whylate_options *options, struct wl_error *error)
 {
@@ -91,21 +126,24 @@ static int fill_report(struct whylate_report *report, const char *path,
 					.path_count = 1,
 					.kallsyms = options->kallsyms };
 	struct wl_selection selection = { 0 };
-	struct wl_explain_options explain = { .selection = &selection,
-					      .top = WL_MAX(options->top, 1),
-					      .at_ns = WL_UNKNOWN,
-					      .blocked = options->flags & WHYLATE_BLOCKED };
+	struct wl_explain_options explain = {
+		.selection = &selection,
+		.top = WL_MAX(options->top, 1),
+		.at_ns = WL_UNKNOWN,
+		.ranking = { .blocked = options->flags & WHYLATE_BLOCKED,
+			     .cycles = options->flags & WHYLATE_CYCLES,
+			     .span = options->span,
+			     .chain = options->flags & WHYLATE_CHAIN },
+		.stretch = { options->from_ns, options->to_ns }
+	};
+	char pid[16];
 	int ret = wl_trace_open(&open, &report->trace, error);
 
 	if (ret)
 		return ret;
-	explain.blocked |= wl_trace_is_about_block(report->trace);
-	ret = options->task ? wl_selection_add(&selection, options->task) :
-			      wl_selection_add_recorded(&selection, report->trace);
-	if (ret)
-		ret = wl_fail_memory(error);
-	else if (options->task)
-		ret = wl_selection_resolve(&selection, report->trace, error);
+	wl_ranking_add_recorded(&explain.ranking, report->trace);
+	snprintf(pid, sizeof(pid), "%d", options->pid);
+	ret = select_tasks(&selection, report->trace, options, pid, error);
 	if (!ret)
 		ret = wl_explain(report->trace, &explain, &report->explanation, error);
 	wl_selection_free(&selection);

@@ -7,7 +7,7 @@
 /* Values that share their top eight bits differ by less than one part in 128. */
 #define KEPT_BITS 8
 
-int wl_histogram_add(struct wl_histogram *histogram, uint64_t value)
+int wl_histogram_add_tagged(struct wl_histogram *histogram, uint64_t value, uint64_t tag)
 {
 	int dropped = value >> KEPT_BITS ? 64 - KEPT_BITS - __builtin_clzll(value) : 0;
 	uint64_t floor = value >> dropped << dropped;
@@ -31,22 +31,33 @@ int wl_histogram_add(struct wl_histogram *histogram, uint64_t value)
 		*bucket = (struct wl_bucket){ 0 };
 	}
 	bucket = &histogram->buckets.items[low];
-	bucket->largest = WL_MAX(bucket->largest, value);
+	if (value >= bucket->largest) {
+		bucket->largest = value;
+		bucket->tag = tag;
+	}
 	bucket->count++;
 	histogram->count++;
 	return 0;
 }
 
-uint64_t wl_histogram_percentile(const struct wl_histogram *histogram, unsigned int percent)
+const struct wl_bucket *wl_histogram_bucket(const struct wl_histogram *histogram,
+					    unsigned int percent)
 {
 	uint64_t rank = (histogram->count * percent + 99) / 100, seen = 0;
 
 	wl_vec_for_each(bucket, &histogram->buckets) {
 		seen += bucket->count;
 		if (seen >= rank)
-			return bucket->largest;
+			return bucket;
 	}
-	return 0;
+	return NULL;
+}
+
+uint64_t wl_histogram_percentile(const struct wl_histogram *histogram, unsigned int percent)
+{
+	const struct wl_bucket *bucket = wl_histogram_bucket(histogram, percent);
+
+	return bucket ? bucket->largest : 0;
 }
 
 void wl_histogram_free(struct wl_histogram *histogram)

@@ -8,6 +8,7 @@
 struct wl_bucket {
 	uint64_t largest; /* of the values in it */
 	uint64_t count;
+	uint64_t tag; /* that came with @largest */
 };
 
 struct wl_histogram {
@@ -16,7 +17,16 @@ struct wl_histogram {
 };
 
 /* Returns 0 or -ENOMEM. */
-int wl_histogram_add(struct wl_histogram *histogram, uint64_t value);
+int wl_histogram_add_tagged(struct wl_histogram *histogram, uint64_t value, uint64_t tag);
+
+static inline int wl_histogram_add(struct wl_histogram *histogram, uint64_t value)
+{
+	return wl_histogram_add_tagged(histogram, value, 0);
+}
+
+/* The bucket whose largest value is that percentile, or NULL. */
+const struct wl_bucket *wl_histogram_bucket(const struct wl_histogram *histogram,
+					    unsigned int percent);
 /* By nearest rank; 0 if there are no values. */
 uint64_t wl_histogram_percentile(const struct wl_histogram *histogram, unsigned int percent);
 void wl_histogram_free(struct wl_histogram *histogram);

@@ -3,46 +3,72 @@
 
 #include <errno.h>
 
-static struct wl_thread *thread_of(const struct wl_charger *charger, const struct wl_stint *stint)
-{
-	const struct wl_task *task = wl_tracker_task(charger->tracker, stint->task.tid);
+#include "explain/causes.h"
+#include "explain/reasons.h"
 
-	return task ? task->data : NULL;
+static const struct wl_task *task_of(const struct wl_charger *charger, const struct wl_phase *phase)
+{
+	return wl_tracker_task(charger->common.setting.tracker, phase->task.tid);
 }
 
-static bool is_asleep(const struct wl_stint *stint)
+static struct wl_naming name_sleep(const struct wl_charger *charger, const struct wl_phase *phase,
+				   const struct wl_thread *thread)
 {
-	return stint->kind == WL_VICTIM_ASLEEP || stint->kind == WL_HOLDER_ASLEEP;
+	struct wl_paths *paths = charger->common.paths;
+	struct wl_naming naming = { .path = thread ? wl_thread_sleep_path(thread, paths) : NULL };
+
+	if (!phase->of_holder && phase->block->slept_in && !naming.path)
+		naming.path = wl_path_to(paths, NULL, phase->block->slept_in);
+	else if (thread && !thread->switch_path && !thread->calls.graph)
+		naming.alternatives[naming.alternative_count++] = &wl_untraced_code;
+	return naming;
+}
+
+static int settle_block(const struct wl_charger *charger, const struct wl_phase *phase,
+			const struct wl_thread *thread, const struct wl_path *path)
+{
+	const struct wl_evidence evidence = { .setting = &charger->common.setting,
+					      .phase = phase,
+					      .time = phase->time,
+					      .prio = phase->prio,
+					      .path = path };
+	struct wl_window *window = phase->tally->window;
+	struct wl_share share = wl_judge(&evidence);
+	uint64_t ns = wl_range_ns(phase->time);
+
+	if (ns > window->longest_block_ns) {
+		window->longest_block_ns = ns;
+		window->in_futex = phase->block->in_futex;
+		window->sleep_path = path;
+		window->user_stack = thread ? thread->user_stack : (struct wl_user_stack){ 0 };
+	}
+	wl_find_reason(&evidence, &share);
+	return wl_tally_share(phase->tally, &share, ns, &phase->block->share);
 }
 
 /* A sleeping task's stack stands still, so it is read as the sleep ends. */
-static int settle_sleep(const struct wl_charger *charger, const struct wl_stint *stint)
+static int settle_sleep(const struct wl_charger *charger, const struct wl_phase *phase)
 {
-	const struct wl_thread *thread = thread_of(charger, stint);
-	struct wl_window *window = stint->tally->window;
-	struct wl_span span = { .from_ns = stint->from_ns,
-				.to_ns = stint->to_ns,
-				.cpu = -1,
-				.cause = WL_CAUSE_BLOCKED,
-				.task = stint->task };
-	struct wl_naming naming = { .path = thread ? wl_thread_sleep_path(thread, charger->keep) :
-						     NULL };
+	const struct wl_task *task = task_of(charger, phase);
+	const struct wl_thread *thread = task ? task->data : NULL;
+	struct wl_naming naming = name_sleep(charger, phase, thread);
+	struct wl_bar bar = { .from_ns = phase->time.from,
+			      .to_ns = phase->time.to,
+			      .cpu = -1,
+			      .cause = WL_CAUSE_BLOCKED,
+			      .task = phase->task };
 
-	if (thread && !thread->switch_path && !thread->calls.graph)
-		naming.alternatives[naming.alternative_count++] = &wl_untraced_code;
-	if (stint->kind == WL_VICTIM_ASLEEP) {
-		window->sleep_path = naming.path;
-		if (thread)
-			window->user_stack = thread->user_stack;
-		if (window->holders.count)
+	if (!phase->of_holder) {
+		if (settle_block(charger, phase, thread, naming.path))
+			return -ENOMEM;
+		if (phase->block->holder.tid != WL_NO_TID)
 			return 0;
-		naming.path = NULL;
-		span.what = window->wait.woken_by;
+		bar.what = phase->block->woken_by;
 	}
-	return wl_tally_span(stint->tally, &span, WL_NO_SHARE, &naming);
+	return wl_tally_bar(phase->tally, &bar, WL_NO_SHARE, phase->block, &naming);
 }
 
-static void close_stint(struct wl_charger *charger, size_t index)
+static void close_phase(struct wl_charger *charger, size_t index)
 {
 	charger->open.items[index] = charger->open.items[--charger->open.count];
 }
@@ -51,121 +77,117 @@ int wl_charge_until(struct wl_charger *charger, uint64_t ts_ns)
 {
 	struct wl_plan *plan = charger->plan;
 
-	while (charger->begun < plan->stints.count &&
-	       plan->stints.items[charger->begun].from_ns < ts_ns) {
-		struct wl_stint *stint = &plan->stints.items[charger->begun++];
-		const struct wl_thread *thread = thread_of(charger, stint);
-		struct wl_stint **slot = wl_vec_add(&charger->open);
+	while (charger->begun < plan->phases.count &&
+	       plan->phases.items[charger->begun].time.from < ts_ns) {
+		struct wl_phase **slot = wl_vec_add(&charger->open);
 
 		if (!slot)
 			return -ENOMEM;
-		*slot = stint;
-		stint->withheld =
-			thread && thread->throttled && stint->tally->window->wait.preempted;
+		*slot = &plan->phases.items[charger->begun++];
 	}
 	for (size_t i = charger->open.count; i--;) {
-		const struct wl_stint *stint = charger->open.items[i];
+		const struct wl_phase *phase = charger->open.items[i];
 
-		if (!is_asleep(stint) || stint->to_ns > ts_ns)
+		if (phase->kind != WL_ASLEEP || phase->time.to > ts_ns)
 			continue;
-		if (settle_sleep(charger, stint))
+		if (settle_sleep(charger, phase))
 			return -ENOMEM;
-		close_stint(charger, i);
+		close_phase(charger, i);
 	}
 	return 0;
 }
 
-void wl_charge_unthrottle(struct wl_charger *charger)
+static int note_inversion(const struct wl_phase *phase, const struct wl_state *state, uint64_t ns)
 {
-	wl_vec_for_each(stint, &charger->open)
-		(*stint)->withheld = false;
-}
+	const struct wl_task_id *rival = &state->task->id;
 
-static struct wl_share share_of(const struct wl_slice *slice, enum wl_cause cause)
-{
-	struct wl_share share = {
-		.cause = cause, .task = slice->task->id, .prio = slice->prio, .what = slice->what
-	};
-	bool anonymous = cause == WL_CAUSE_HARDIRQ || cause == WL_CAUSE_THROTTLED ||
-			 cause == WL_CAUSE_SCHEDULER || !share.task.tid ||
-			 (cause == WL_CAUSE_SOFTIRQ && !wl_is_softirq_thread(share.task.comm));
-
-	if (anonymous) {
-		share.task = (struct wl_task_id){ .tid = WL_NO_TID };
-		share.prio = WL_NO_PRIO;
-	}
-	return share;
-}
-
-static int note_inversion(const struct wl_stint *stint, const struct wl_slice *slice, uint64_t ns)
-{
-	struct wl_inversion inversion = { stint->task, slice->task->id, slice->prio, ns };
-
-	if (stint->kind != WL_HOLDER_QUEUED || slice->context != WL_TASK_CONTEXT ||
-	    !slice->task->id.tid || slice->task->id.tid == stint->task.tid ||
-	    !wl_outranks(stint->tally->window->wait.prio, slice->task, slice->prio))
+	if (!phase->of_holder || phase->kind != WL_QUEUED || state->context != WL_TASK_CONTEXT ||
+	    !rival->tid || rival->tid == phase->task.tid ||
+	    !wl_outranks(phase->tally->window->prio, state))
 		return 0;
-	return wl_tally_inversion(stint->tally, &inversion);
+	return wl_tally_inversion(phase->tally, &(struct wl_inversion){ phase->task, *rival,
+									state->priority.now, ns });
 }
 
 /* The priority that competes for the CPU. Inheritance can change a task's while it waits. */
-static int waiting_prio(const struct wl_charger *charger, const struct wl_stint *stint)
+static int competing_prio(const struct wl_charger *charger, const struct wl_phase *phase)
 {
-	const struct wl_task *victim = wl_tracker_task(charger->tracker, stint->task.tid);
-	const struct wl_wait *wait = &stint->tally->window->wait;
+	const struct wl_task *task = phase->kind == WL_QUEUED ? task_of(charger, phase) : NULL;
 
-	if (stint->kind == WL_TIMER_LATE)
-		return wait->timer_prio;
-	return victim && stint->kind == WL_QUEUED ? victim->prio : wait->prio;
+	if (phase->kind == WL_TIMER_LATE && phase->timer_prio != WL_NO_PRIO)
+		return phase->timer_prio;
+	return task && task->priority.now != WL_NO_PRIO ? task->priority.now : phase->prio;
 }
 
-static int charge(const struct wl_charger *charger, struct wl_stint *stint,
-		  const struct wl_slice *slice, struct wl_range part)
+static int add_charge(const struct wl_state *state, struct wl_phase *phase, struct wl_range time,
+		      int prio)
 {
-	struct wl_thread *thread = slice->task->data;
-	struct wl_piece piece = { .tally = stint->tally,
-				  .share = WL_NO_SHARE,
-				  .span = { .from_ns = part.from,
-					    .to_ns = part.to,
-					    .cpu = slice->cpu,
-					    .cause = WL_CAUSE_BLOCKED,
-					    .task = slice->task->id,
-					    .what = slice->what } };
+	struct wl_thread *thread = state->task->data;
+	struct wl_charge *charge;
 
-	if (stint->kind <= WL_QUEUED) {
-		int prio = waiting_prio(charger, stint);
-		struct wl_share share = share_of(slice, wl_slice_cause(slice, stint, prio));
-
-		piece.span.cause = share.cause;
-		if (wl_tally_share(stint->tally, &share, part.to - part.from, &piece.share))
-			return -ENOMEM;
-	}
-	/* A stack after a late interrupt shows where interrupts came back on, nothing more. */
-	piece.unsampled = piece.span.cause == WL_CAUSE_IRQS_OFF ||
-			  piece.span.cause == WL_CAUSE_UNKNOWN || wl_slice_hides_stacks(slice);
-	if (note_inversion(stint, slice, part.to - part.from))
+	if (!wl_range_ns(time))
+		return 0;
+	charge = wl_vec_add(&thread->gaps[state->context].charges);
+	if (!charge)
 		return -ENOMEM;
-	return wl_gap_add_piece(&thread->gaps[slice->context], &piece);
+	*charge = (struct wl_charge){ phase, time, prio, *state };
+	return 0;
 }
 
-int wl_charge_slice(struct wl_charger *charger, const struct wl_slice *slice, uint64_t stack_ns)
+static int charge_phase(const struct wl_charger *charger, struct wl_phase *phase,
+			const struct wl_state *state, struct wl_range time,
+			const struct wl_throttling *throttling)
+{
+	const struct wl_evidence evidence = { .setting = &charger->common.setting,
+					      .phase = phase,
+					      .time = time,
+					      .prio = competing_prio(charger, phase),
+					      .state = state };
+	struct wl_range held = wl_range_clip(time, phase->quota.time.from, phase->quota.time.to);
+
+	if (note_inversion(phase, state, wl_range_ns(time)) ||
+	    (charger->for_hindsight && wl_hindsight_see(phase, &evidence, throttling)))
+		return -ENOMEM;
+	if (add_charge(state, phase, (struct wl_range){ time.from, held.from }, evidence.prio) ||
+	    add_charge(state, phase, held, evidence.prio))
+		return -ENOMEM;
+	return add_charge(state, phase, (struct wl_range){ held.to, time.to }, evidence.prio);
+}
+
+static bool is_about(const struct wl_phase *phase, int cpu, const struct wl_task *task)
+{
+	if (phase->kind == WL_ASLEEP)
+		return false;
+	return phase->cpu < 0 ? phase->task.tid == task->id.tid : phase->cpu == cpu;
+}
+
+int wl_charge(struct wl_charger *charger, const struct wl_state *state, struct wl_range time,
+	      const struct wl_throttling *throttling)
 {
 	for (size_t i = charger->open.count; i--;) {
-		struct wl_stint *stint = charger->open.items[i];
-		struct wl_range part = { WL_MAX(slice->start.ts_ns, stint->from_ns),
-					 WL_MIN(slice->end_ns, stint->to_ns) };
+		struct wl_phase *phase = charger->open.items[i];
+		struct wl_range part = wl_range_clip(time, phase->time.from, phase->time.to);
 
-		if (is_asleep(stint) || (stint->cpu < 0 ? stint->task.tid != slice->task->id.tid :
-							  stint->cpu != slice->cpu))
+		if (!is_about(phase, state->cpu, state->task))
 			continue;
-		if (part.from < part.to) {
-			if (charge(charger, stint, slice, part))
-				return -ENOMEM;
-			stint->tally->events += part.from == slice->start.ts_ns;
-			stint->tally->stack_ns += part.from == slice->start.ts_ns ? stack_ns : 0;
-		}
-		if (slice->end_ns >= stint->to_ns)
-			close_stint(charger, i);
+		if (wl_range_ns(part) && charge_phase(charger, phase, state, part, throttling))
+			return -ENOMEM;
+		if (time.to >= phase->time.to)
+			close_phase(charger, i);
 	}
 	return 0;
+}
+
+void wl_charge_event(struct wl_charger *charger, int cpu, const struct wl_task *task,
+		     uint64_t ts_ns, uint64_t stack_ns)
+{
+	wl_vec_for_each(each, &charger->open) {
+		struct wl_phase *phase = *each;
+
+		if (!is_about(phase, cpu, task) || ts_ns > phase->time.to ||
+		    ts_ns <= phase->time.from)
+			continue;
+		phase->tally->events++;
+		phase->tally->stack_ns += WL_MIN(stack_ns, ts_ns - phase->time.from);
+	}
 }

@@ -6,10 +6,25 @@
 #define DEAREST_NS (20 * NS_PER_US)
 /* In the shortest gaps the kernel did next to nothing but record. */
 #define PERCENTILE 10
+/* What an event costs on today's machines, for a trace with too few such gaps to tell. */
+#define USUAL_COST_NS 150
+#define FEWEST_GAPS 16
 
-int wl_cost_add(struct wl_cost_meter *meter, uint64_t gap_ns)
+/* Between any other two events the kernel has real work to do, such as a wake-up. */
+static bool may_be_adjacent(enum wl_kind first, enum wl_kind second)
 {
-	if (meter->gaps.count == ENOUGH_GAPS || gap_ns > DEAREST_NS)
+	if (WL_KIND(second) & WL_CALL_KINDS)
+		return WL_KIND(first) & WL_CALL_KINDS;
+	return (first == WL_IRQ_ENTRY && second == WL_TIMER_ENTRY) ||
+	       (first == WL_WAKEUP && second == WL_TIMER_EXIT) ||
+	       (first == WL_TIMER_EXIT && second == WL_IRQ_EXIT);
+}
+
+int wl_cost_add(struct wl_cost_meter *meter, enum wl_kind first, enum wl_kind second,
+		uint64_t gap_ns)
+{
+	if (meter->gaps.count == ENOUGH_GAPS || gap_ns > DEAREST_NS ||
+	    !may_be_adjacent(first, second))
 		return 0;
 	return wl_histogram_add(&meter->gaps, gap_ns);
 }
@@ -28,6 +43,8 @@ uint64_t wl_cost_finish(struct wl_cost_meter *meter)
 		}
 		cost_ns = count ? sum_ns / count : 0;
 	}
+	if (meter->gaps.count < FEWEST_GAPS)
+		cost_ns = USUAL_COST_NS;
 	wl_histogram_free(&meter->gaps);
 	return cost_ns;
 }

@@ -3,6 +3,10 @@
 
 #include <errno.h>
 
+#include "explain/finish.h"
+#include "explain/hindsight.h"
+#include "explain/patterns.h"
+#include "explain/phases.h"
 #include "explain/pick.h"
 #include "explain/replay.h"
 
@@ -11,109 +15,66 @@
 /* Fewer, where those that are not shown would hold more events than this. */
 #define PATTERN_EVENTS 250000
 
-const char *wl_cause_name(enum wl_cause cause)
+static int replay_plan(struct wl_replay_job *job, struct wl_tally *tallies, size_t count,
+		       struct wl_error *error)
 {
-	static const char *const names[] = {
-		[WL_CAUSE_BLOCKED] = "blocked",
-		[WL_CAUSE_HARDIRQ] = "hardirq",
-		[WL_CAUSE_SOFTIRQ] = "softirq",
-		[WL_CAUSE_IRQS_OFF] = "irqs-off",
-		[WL_CAUSE_THROTTLED] = "throttled",
-		[WL_CAUSE_IDLE_EXIT] = "idle-exit",
-		[WL_CAUSE_SCHEDULER] = "scheduler",
-		[WL_CAUSE_HIGHER_PRIORITY] = "higher-priority",
-		[WL_CAUSE_PREEMPT_OFF] = "preempt-off",
-		[WL_CAUSE_RUN_QUEUE] = "run-queue",
-		[WL_CAUSE_UNKNOWN] = "unknown",
-	};
+	int ret = wl_replay(job, error), changed = wl_hindsight_apply(job->plan);
 
-	return names[cause];
-}
-
-/* How much of a path's outer end is known depends on how early the replay met it. */
-static bool same_path(const struct wl_path *a, const struct wl_path *b)
-{
-	if (!a || !b)
-		return a == b;
-	for (; a && b; a = a->caller, b = b->caller)
-		if (a->function != b->function)
-			return false;
-	return true;
-}
-
-static int add_to_patterns(struct wl_explanation *explanation, const struct wl_window *window)
-{
-	const struct wl_share *share = &window->shares.items[0];
-	/* A function that holds little of the cause does not mark the window. */
-	const struct wl_path *path =
-		share->function.self_ns >= share->ns / 2 ? share->function.path : NULL;
-	struct wl_pattern *pattern;
-
-	explanation->pattern_windows++;
-	wl_vec_for_each(known, &explanation->patterns) {
-		if (known->cause == share->cause && known->what == share->what &&
-		    same_path(known->path, path)) {
-			known->count++;
-			return 0;
-		}
+	if (ret || changed <= 0)
+		return ret ?: changed ? wl_fail_memory(error) : 0;
+	for (size_t i = 0; i < count; i++) {
+		wl_tally_free(&tallies[i]);
+		wl_window_clear(tallies[i].window);
 	}
-	pattern = wl_vec_add(&explanation->patterns);
-	if (!pattern)
-		return -ENOMEM;
-	*pattern = (struct wl_pattern){ share->cause, path, share->what, 1, window->duration_ns };
-	return 0;
+	wl_plan_sort(job->plan);
+	job->is_first = false;
+	return wl_replay(job, error);
 }
 
-static int by_count(const void *left, const void *right)
-{
-	const struct wl_pattern *a = left, *b = right;
-
-	return a->count != b->count ? WL_ORDER(b->count, a->count) : WL_ORDER(b->max_ns, a->max_ns);
-}
-
-static int explain_windows(struct wl_tracker *tracker, size_t shown,
-			   struct wl_explanation *explanation, struct wl_error *error)
+/* The windows after the first @ranked are typical ones. */
+static int explain_windows(struct wl_tracker *tracker, const struct wl_explain_options *options,
+			   size_t ranked, struct wl_explanation *explanation,
+			   struct wl_error *error)
 {
 	size_t count = explanation->windows.count;
 	struct wl_tally *tallies = calloc(count + 1, sizeof(*tallies));
+	struct wl_ranges ranges = { 0 };
 	struct wl_plan plan = { 0 };
-	uint64_t event_cost_ns = 0;
+	struct wl_replay_job job = { .tracker = tracker,
+				     .plan = &plan,
+				     .ranges = &ranges,
+				     .paths = &explanation->paths,
+				     .is_first = true };
 	int ret;
 
 	if (!tallies)
 		return wl_fail_memory(error);
 	for (size_t i = 0; i < count; i++) {
 		tallies[i].window = &explanation->windows.items[i];
-		tallies[i].shown = i < shown;
+		tallies[i].shown = i < options->top || i >= ranked;
 	}
-	ret = wl_plan_stints(tracker, tallies, count, &plan, error);
+	ret = wl_plan_phases(tracker, tallies, count, options->ranking.chain, &plan, error);
+	if (!ret && wl_plan_ranges(tallies, count, tracker->trace, &ranges))
+		ret = wl_fail_memory(error);
 	if (!ret)
-		ret = wl_replay(tracker, &plan, explanation, &event_cost_ns, error);
+		ret = replay_plan(&job, tallies, count, error);
 	for (size_t i = 0; i < count; i++) {
-		if (!ret && (wl_tally_finish(&tallies[i], event_cost_ns) ||
-			     add_to_patterns(explanation, tallies[i].window)))
+		if (!ret && wl_finish_window(&tallies[i], tracker->trace, job.event_cost_ns))
 			ret = wl_fail_memory(error);
 		wl_tally_free(&tallies[i]);
 	}
-	if (explanation->patterns.count)
-		wl_sort(explanation->patterns.items + 1, explanation->patterns.count - 1,
-			sizeof(struct wl_pattern), by_count);
-	wl_vec_free(&plan.stints);
+	explanation->has_stacks = job.has_stacks;
+	explanation->calls = job.calls;
+	wl_vec_free(&ranges.list);
+	wl_plan_free(&plan);
 	free(tallies);
 	return ret;
 }
 
 static void drop_windows(struct wl_explanation *explanation, size_t kept)
 {
-	while (explanation->windows.count > kept) {
-		struct wl_window *window =
-			&explanation->windows.items[--explanation->windows.count];
-
-		wl_vec_free(&window->shares);
-		wl_vec_free(&window->functions);
-		wl_vec_free(&window->timeline);
-		wl_vec_free(&window->holders);
-	}
+	while (explanation->windows.count > kept)
+		wl_window_free(&explanation->windows.items[--explanation->windows.count]);
 }
 
 static size_t affordable_windows(const struct wl_trace *trace,
@@ -131,27 +92,115 @@ static size_t affordable_windows(const struct wl_trace *trace,
 	return count;
 }
 
+static const struct wl_window *typical_of(const struct wl_explanation *explanation, size_t ranked,
+					  const struct wl_window *window)
+{
+	for (size_t i = ranked; window->typical_start_ns && i < explanation->windows.count; i++)
+		if (explanation->windows.items[i].task.tid == window->task.tid &&
+		    explanation->windows.items[i].start_ns == window->typical_start_ns)
+			return &explanation->windows.items[i];
+	return NULL;
+}
+
+/* The median cycle or span of each task is explained too, after the @ranked windows. */
+static int add_typical_windows(struct wl_explanation *explanation, size_t ranked)
+{
+	for (size_t i = 0; i < ranked; i++) {
+		const struct wl_window *window = &explanation->windows.items[i];
+		struct wl_window typical = *window;
+
+		if (!window->typical_start_ns || typical_of(explanation, ranked, window))
+			continue;
+		typical.start_ns = typical.runnable_ns = window->typical_start_ns;
+		typical.duration_ns = window->typical_ns;
+		typical.end_ns = typical.start_ns + typical.duration_ns;
+		typical.open = false;
+		if (!wl_vec_add(&explanation->windows))
+			return -ENOMEM;
+		explanation->windows.items[explanation->windows.count - 1] = typical;
+	}
+	return 0;
+}
+
+static void compare_with_typical(struct wl_explanation *explanation, size_t ranked)
+{
+	for (size_t i = 0; i < ranked; i++) {
+		struct wl_window *window = &explanation->windows.items[i];
+		const struct wl_window *typical = typical_of(explanation, ranked, window);
+
+		if (typical)
+			wl_compare_windows(window, typical);
+	}
+}
+
+static void find_real_window(struct wl_explanation *explanation)
+{
+	uint64_t best_ns = 0;
+
+	if (!explanation->windows.count || !wl_window_is_mostly_tracer(explanation->windows.items))
+		return;
+	wl_vec_for_each(window, &explanation->windows) {
+		if (wl_window_is_mostly_tracer(window) ||
+		    window->duration_ns - window->tracer_ns <= best_ns)
+			continue;
+		best_ns = window->duration_ns - window->tracer_ns;
+		explanation->real = (struct wl_aside){ window->task, window->start_ns,
+						       window->duration_ns, window->typical_ns };
+	}
+}
+
+static int set_runners_up_apart(struct wl_explanation *explanation, size_t shown)
+{
+	while (explanation->windows.count > shown) {
+		struct wl_window *slot = wl_vec_add(&explanation->runners_up);
+
+		if (!slot)
+			return -ENOMEM;
+		*slot = explanation->windows.items[--explanation->windows.count];
+	}
+	return 0;
+}
+
+static int explain_picked(struct wl_tracker *tracker, const struct wl_explain_options *options,
+			  struct wl_explanation *explanation, struct wl_error *error)
+{
+	size_t ranked;
+	int ret;
+
+	drop_windows(explanation, affordable_windows(tracker->trace, explanation, options->top));
+	ranked = explanation->windows.count;
+	if (add_typical_windows(explanation, ranked))
+		return wl_fail_memory(error);
+	ret = explain_windows(tracker, options, ranked, explanation, error);
+	if (ret)
+		return ret;
+	compare_with_typical(explanation, ranked);
+	drop_windows(explanation, ranked);
+	find_real_window(explanation);
+	if (wl_find_patterns(explanation) || set_runners_up_apart(explanation, options->top))
+		return wl_fail_memory(error);
+	return 0;
+}
+
 int wl_explain(struct wl_trace *trace, const struct wl_explain_options *options,
 	       struct wl_explanation *explanation, struct wl_error *error)
 {
 	size_t count =
 		options->at_ns == WL_UNKNOWN ? WL_MAX(options->top, PATTERN_WINDOWS) : options->top;
-	struct wl_tracker tracker;
-	int ret = wl_tracker_init(&tracker, trace, options->selection);
+	struct wl_finder finder;
+	int ret = wl_finder_init(&finder, trace, options->selection, &options->ranking);
 
 	*explanation = (struct wl_explanation){ .marker_ns = WL_UNKNOWN };
 	if (ret)
 		ret = wl_fail_memory(error);
 	else
-		ret = wl_pick_windows(&tracker, options, count, explanation, error);
+		ret = wl_pick_windows(&finder, options, count, explanation, error);
 	explanation->has_timers = trace->kinds & WL_KIND(WL_TIMER_ENTRY);
-	drop_windows(explanation, affordable_windows(trace, explanation, options->top));
 	if (!ret)
-		ret = explain_windows(&tracker, options->top, explanation, error);
-	drop_windows(explanation, options->top);
-	explanation->function_table = tracker.functions;
-	tracker.functions = NULL;
-	wl_tracker_free(&tracker);
+		ret = explain_picked(&finder.tracker, options, explanation, error);
+	explanation->function_table = finder.tracker.functions;
+	finder.tracker.functions = NULL;
+	wl_finder_free(&finder);
 	return ret;
 }
 
@@ -159,6 +208,9 @@ void wl_explanation_free(struct wl_explanation *explanation)
 {
 	drop_windows(explanation, 0);
 	wl_vec_free(&explanation->windows);
+	wl_vec_for_each(window, &explanation->runners_up)
+		wl_window_free(window);
+	wl_vec_free(&explanation->runners_up);
 	wl_vec_free(&explanation->patterns);
 	wl_functions_free(explanation->function_table);
 	explanation->function_table = NULL;

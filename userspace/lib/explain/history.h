@@ -4,9 +4,11 @@
 #define WL_EXPLAIN_HISTORY_H
 
 #include "base/histogram.h"
-#include "explain/explain.h"
+#include "explain/result.h"
 
 #define WL_HISTORY_COLUMNS 200
+/* For a task without a whole window. */
+#define WL_NO_HISTORY SIZE_MAX
 
 struct wl_history {
 	struct wl_histogram delays;
@@ -22,7 +24,8 @@ struct wl_histories {
 
 /* One pass. Call wl_histories_free() whatever it returns. */
 int wl_histories_find(struct wl_trace *trace, const struct wl_explanation *explanation,
-		      bool blocked, struct wl_histories *histories, struct wl_error *error);
+		      const struct wl_ranking *ranking, struct wl_histories *histories,
+		      struct wl_error *error);
 void wl_histories_free(struct wl_histories *histories);
 
 #endif

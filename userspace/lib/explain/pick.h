@@ -3,13 +3,13 @@
 #ifndef WL_EXPLAIN_PICK_H
 #define WL_EXPLAIN_PICK_H
 
-#include "explain/explain.h"
+#include "explain/result.h"
 
 /*
- * Runs @tracker over the trace, and rewinds it. Leaves the worst @count windows in @explanation,
- * with only their task and times filled in, and the waits that it names beside them.
+ * Runs @finder over the trace, and rewinds its tracker. Leaves the worst @count windows in
+ * @explanation, with only their task and times filled in, and those that it mentions beside them.
  */
-int wl_pick_windows(struct wl_tracker *tracker, const struct wl_explain_options *options,
+int wl_pick_windows(struct wl_finder *finder, const struct wl_explain_options *options,
 		    size_t count, struct wl_explanation *explanation, struct wl_error *error);
 
 #endif

@@ -17,13 +17,13 @@ static struct wl_range range_of(const struct wl_tally *tally, const struct wl_tr
 		(double)(trace->last_ns - trace->first_ns) / (double)(trace->events + 1);
 	double lead_ns = ns_per_event * (tally->shown ? SHOWN_LEAD_EVENTS : PATTERN_LEAD_EVENTS);
 	uint64_t tail_ns = tally->shown ? SHOWN_TAIL_NS : PATTERN_TAIL_NS;
-	struct wl_range range = { .to = WL_MIN(window->wait.end_ns, UINT64_MAX - tail_ns) +
-					tail_ns };
+	struct wl_range range = { .to = WL_MIN(window->end_ns, UINT64_MAX - tail_ns) + tail_ns };
 
 	if (lead_ns < (double)window->start_ns)
 		range.from = window->start_ns - WL_MIN((uint64_t)lead_ns, window->start_ns);
 	/* The last call of the task in the way may be as old as its turn on the CPU. */
-	range.from = WL_MIN(range.from, window->wait.busy_from_ns);
+	if (window->has_wait)
+		range.from = WL_MIN(range.from, window->wait.busy_from_ns);
 	return range;
 }
 
@@ -34,17 +34,17 @@ static int by_start(const void *left, const void *right)
 	return WL_ORDER(a->from, b->from);
 }
 
-int wl_plan_ranges(const struct wl_plan *plan, const struct wl_trace *trace,
+int wl_plan_ranges(const struct wl_tally *tallies, size_t count, const struct wl_trace *trace,
 		   struct wl_ranges *ranges)
 {
 	size_t kept = 0;
 
-	wl_vec_for_each(stint, &plan->stints) {
+	for (size_t i = 0; i < count; i++) {
 		struct wl_range *range = wl_vec_add(&ranges->list);
 
 		if (!range)
 			return -ENOMEM;
-		*range = range_of(stint->tally, trace);
+		*range = range_of(&tallies[i], trace);
 	}
 	wl_vec_sort(&ranges->list, by_start);
 	wl_vec_for_each(range, &ranges->list) {

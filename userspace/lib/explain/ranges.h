@@ -3,14 +3,14 @@
 #ifndef WL_EXPLAIN_RANGES_H
 #define WL_EXPLAIN_RANGES_H
 
-#include "explain/stints.h"
+#include "explain/tally.h"
 
 struct wl_ranges {
 	WL_VEC(struct wl_range) list; /* ascending and apart */
 };
 
 /* Returns 0 or -ENOMEM. */
-int wl_plan_ranges(const struct wl_plan *plan, const struct wl_trace *trace,
+int wl_plan_ranges(const struct wl_tally *tallies, size_t count, const struct wl_trace *trace,
 		   struct wl_ranges *ranges);
 
 #endif

@@ -3,34 +3,33 @@
 #ifndef WL_EXPLAIN_THREAD_H
 #define WL_EXPLAIN_THREAD_H
 
-#include "explain/gap.h"
+#include "explain/evidence.h"
+#include "explain/naming.h"
 
 struct wl_thread {
 	struct wl_task *task;
 	struct wl_calls calls;
 	struct wl_gap gaps[WL_CONTEXTS];
 	const struct wl_path *switch_path; /* from the stack of its last switch-out */
-	struct wl_user_stack user_stack;   /* the same; the frames are the explanation's */
-	bool throttled;			   /* on its way to that switch-out */
+	struct wl_user_stack user_stack;   /* the same; the frames are the trace's */
 };
 
-/* Where paths and frames are kept. */
-struct wl_keep {
+/* What all threads of a replay share. */
+struct wl_common {
+	struct wl_setting setting;
 	struct wl_functions *functions;
 	struct wl_paths *paths;
 };
 
-/* These return 0 or -ENOMEM. This one closes the gaps that @step ends, and takes the step. */
-int wl_thread_take(struct wl_thread *thread, const struct wl_step *step, struct wl_keep keep);
-/* Takes the kernel stack of @event, which belongs to a switch-out if @at_switch. */
-int wl_thread_take_stack(struct wl_thread *thread, const struct wl_event *event, bool at_switch,
-			 struct wl_keep keep);
-int wl_thread_take_user_stack(struct wl_thread *thread, const struct wl_user_stack *stack,
-			      struct wl_pool *pool);
-/* Closes every gap, and frees @thread. */
-int wl_thread_end(struct wl_thread *thread, struct wl_keep keep);
+/* These return 0 or -ENOMEM. This one settles the gaps that @step ends, and takes the step. */
+int wl_thread_take(struct wl_thread *thread, const struct wl_step *step,
+		   const struct wl_common *common);
+int wl_thread_add_sample(struct wl_thread *thread, enum wl_context context,
+			 struct wl_sample sample);
+/* Settles every gap, and frees @thread. */
+int wl_thread_end(struct wl_thread *thread, const struct wl_common *common);
 
 /* Where a task that is off the CPU stands, without the scheduler's frames. NULL if not known. */
-const struct wl_path *wl_thread_sleep_path(const struct wl_thread *thread, struct wl_keep keep);
+const struct wl_path *wl_thread_sleep_path(const struct wl_thread *thread, struct wl_paths *paths);
 
 #endif

@@ -16,57 +16,110 @@ struct wl_functions {
 	struct wl_map by_name;
 	struct {
 		uint64_t address;
-		const struct wl_function *function;
+		struct wl_function *function;
 	} cache[CACHE_SLOTS];
 };
 
-/* Names of Linux 4.4 to 6.18 on x86 and arm64, apart by spaces. A '*' matches anything. */
+/* Names of Linux 4.4 to 7.3 on x86 and arm64, apart by spaces. One '*' matches anything. */
 static const struct {
-	unsigned int roles;
+	uint64_t roles;
 	const char *names;
 } cast[] = {
-	{ WL_ROLE_OWN_TIMER, "hrtimer_wakeup timerfd_tmrproc posix_timer_fn" },
-	{ WL_ROLE_FUTEX, "futex_wait* __futex_wait futex_wake futex_unqueue* unqueue_me* "
-			 "futex_unlock_pi do_futex" },
-	{ WL_ROLE_FUTEX | WL_ROLE_FUTEX_SLEEP,
-	  "futex_wait_queue* futex_do_wait futex_lock_pi futex_wait_multiple" },
-	{ WL_ROLE_SCHEDULE, "schedule __schedule schedule_idle schedule_rtlock schedule_tail "
-			    "preempt_schedule* rt_mutex_schedule" },
+	{ WL_ROLE_OWN_TIMER | WL_ROLE_SLEEP_TIMER, "hrtimer_wakeup" },
+	{ WL_ROLE_OWN_TIMER, "timerfd_tmrproc posix_timer_fn it_real_fn alarmtimer_fired "
+			     "io_timeout_fn io_link_timeout_fn io_cqring_timer_wakeup "
+			     "io_cqring_min_timer_wakeup timerlat_irq" },
+	{ WL_ROLE_KERNEL_TIMER,
+	  "hrtick watchdog_timer_fn perf_swevent_hrtimer "
+	  "perf_mux_hrtimer_handler inactive_task_timer sched_cfs_slack_timer "
+	  "idle_inject_timer_fn" },
+	{ WL_ROLE_KERNEL_TIMER | WL_ROLE_TICK,
+	  "tick_sched_timer tick_nohz_handler tick_nohz_highres_handler" },
+	{ WL_ROLE_KERNEL_TIMER | WL_ROLE_QUOTA_TIMER, "sched_cfs_period_timer" },
+	{ WL_ROLE_KERNEL_TIMER | WL_ROLE_RT_TIMER, "sched_rt_period_timer" },
+	{ WL_ROLE_DEADLINE_TIMER, "dl_task_timer" },
+	{ WL_ROLE_TIMER_LOOP, "__hrtimer_run_queues __run_hrtimer call_timer_fn" },
+
 	{ WL_ROLE_IRQ_GLUE, "irq_exit irq_exit_rcu __irq_exit_rcu irqentry_exit irqentry_enter "
-			    "irqentry_exit_cond_resched raw_irqentry_exit_cond_resched sysvec_* "
-			    "common_interrupt el1_interrupt el0_interrupt do_IRQ smp_*_interrupt" },
+			    "sysvec_* common_interrupt do_IRQ smp_*_interrupt "
+			    "fred_sysvec_* fred_extint exc_nmi fred_exc_nmi "
+			    "el1_interrupt el0_interrupt __el1_irq el1h_64_irq_handler "
+			    "el0t_64_irq_handler el0t_32_irq_handler __el0_irq_handler_common" },
+	{ WL_ROLE_IRQ_GLUE | WL_ROLE_IRQ_TO_KERNEL, "*irqentry_exit_cond_resched" },
 	{ WL_ROLE_IRQ_GLUE | WL_ROLE_IRQ_START, "irq_enter irq_enter_rcu" },
 	{ WL_ROLE_IRQ_GLUE | WL_ROLE_IRQ_STUB,
 	  "asm_sysvec_* asm_common_interrupt asm_exc_nmi end_repeat_nmi apic_timer_interrupt "
-	  "reschedule_interrupt ret_from_intr el1h_64_irq el0t_64_irq el1_irq el0_irq*" },
+	  "reschedule_interrupt ret_from_intr el1h_64_irq el0t_64_irq el0t_32_irq el1_irq el0_irq*" },
+	/* Under FRED, interrupts, faults and system calls all come in through these two. */
+	{ WL_ROLE_IRQ_STUB, "asm_fred_entrypoint_kernel asm_fred_entry_from_kvm" },
+	{ WL_ROLE_IRQ_STUB | WL_ROLE_KERNEL_ENTRY, "asm_fred_entrypoint_user" },
 	{ WL_ROLE_SOFTIRQ_LOOP, "handle_softirqs __do_softirq" },
-	{ WL_ROLE_KERNEL_ENTRY, "entry_SYSCALL_* do_syscall_64 x64_sys_call do_fast_syscall_32 "
-				"__do_fast_syscall_32 ia32_sys_call syscall_trace_enter "
-				"ret_from_fork* el0t_64_sync* el0_svc* do_el0_svc invoke_syscall" },
+	{ WL_ROLE_KERNEL_ENTRY,
+	  "entry_SYSCALL_* do_syscall_64 x64_sys_call do_fast_syscall_32 __do_fast_syscall_32 "
+	  "ia32_sys_call syscall_trace_enter fred_entry_from_user ret_from_fork* el0t_64_sync* "
+	  "el0t_32_sync* el0_sync* el0_svc* do_el0_svc* invoke_syscall el0_da el0_ia" },
 	{ WL_ROLE_USER_EXIT, "arch_exit_to_user_mode_prepare exit_to_user_mode* "
 			     "syscall_exit_to_user_mode* irqentry_exit_to_user_mode "
 			     "exit_to_usermode_loop prepare_exit_to_usermode switch_fpu_return "
 			     "restore_fpregs_from_fpstate fpregs_assert_state_consistent "
-			     "do_notify_resume" },
-	{ WL_ROLE_ENABLES_IRQS,
-	  "_raw_spin_unlock_irq* _raw_read_unlock_irq* _raw_write_unlock_irq* "
-	  "finish_task_switch" },
-	{ WL_ROLE_TRACEPOINT, "trace_event_raw_event_* perf_trace_* __traceiter_* "
-			      "trace_event_buffer_commit event_triggers_* stacktrace_trigger" },
-	{ WL_ROLE_TIMER_LOOP, "__hrtimer_run_queues __run_hrtimer call_timer_fn" },
+			     "do_notify_resume arm64_exit_to_user_mode" },
+	{ WL_ROLE_EXIT_WORK, "task_work_run arch_do_signal_or_restart do_signal get_signal "
+			     "*mem_cgroup_handle_over_high blkcg_maybe_throttle_current "
+			     "uprobe_notify_resume klp_update_patch_state" },
+
+	{ WL_ROLE_SCHEDULE | WL_ROLE_PRIMITIVE,
+	  "schedule __schedule schedule_idle schedule_rtlock schedule_tail preempt_schedule* "
+	  "arm64_preempt_schedule_irq rt_mutex_schedule" },
+	{ WL_ROLE_SCHEDULE_START, "rcu_note_context_switch" },
 	{ WL_ROLE_WAKEUP, "try_to_wake_up wake_up_* ttwu_* __wake_up*" },
 	{ WL_ROLE_QUEUED_WAKEUP, "sched_ttwu_pending" },
-	{ WL_ROLE_TICK, "tick_sched_timer tick_nohz_handler tick_nohz_highres_handler" },
-	{ WL_ROLE_IRQ_TO_KERNEL, "irqentry_exit_cond_resched raw_irqentry_exit_cond_resched" },
-	{ WL_ROLE_SCHEDULE_START, "rcu_note_context_switch" },
-	{ WL_ROLE_TRAMPOLINE, "return_to_handler" },
-	{ WL_ROLE_THROTTLE, "throttle_cfs_rq" },
-	{ WL_ROLE_UNTHROTTLE, "unthrottle_cfs_rq sched_cfs_period_timer" },
-	{ WL_ROLE_LEAF,
+	{ WL_ROLE_THROTTLE, "tg_throttle_down throttle_cfs_rq_work" },
+	/* 7.3 calls it whenever a run queue asks for more of the quota. */
+	{ WL_ROLE_MAY_THROTTLE, "throttle_cfs_rq" },
+	{ WL_ROLE_PICK, "pick_task_fair pick_next_task_fair put_prev_entity check_cfs_rq_runtime "
+			"check_enqueue_throttle enqueue_entity" },
+	{ WL_ROLE_UNTHROTTLE, "unthrottle_cfs_rq tg_unthrottle_up" },
+	{ WL_ROLE_FUTEX, "futex_wait* __futex_wait futex_wake futex_unqueue* unqueue_me* "
+			 "futex_unlock_pi do_futex" },
+	{ WL_ROLE_FUTEX | WL_ROLE_FUTEX_SLEEP,
+	  "futex_wait_queue* futex_do_wait futex_wait_multiple" },
+	{ WL_ROLE_FUTEX | WL_ROLE_FUTEX_SLEEP | WL_ROLE_PI_FUTEX, "futex_lock_pi" },
+
+	{ WL_ROLE_ENABLES_IRQS | WL_ROLE_PRIMITIVE,
+	  "_raw_spin_unlock_irq* _raw_read_unlock_irq* _raw_write_unlock_irq* raw_spin_rq_unlock_irq "
+	  "finish_task_switch *local_irq_restore *local_irq_enable native_irq_enable" },
+	{ WL_ROLE_LEAF | WL_ROLE_PRIMITIVE,
 	  "delay_tsc delay_loop delay_halt* __delay __udelay __ndelay __const_udelay "
 	  "sched_clock* native_sched_clock local_clock* ktime_get* read_tsc read_hpet "
 	  "acpi_pm_read* kvm_clock_* kvm_sched_clock_read pvclock_* arch_counter_* "
 	  "preempt_count_add preempt_count_sub" },
+	/* Locks. */
+	{ WL_ROLE_PRIMITIVE,
+	  "_raw_spin_* _raw_read_* _raw_write_* do_raw_spin_* raw_spin_rq_* *_lock_slowpath "
+	  "*queued_spin_unlock rt_spin_* rt_read_* rt_write_* rtlock_* rt_mutex_* __rt_mutex_* "
+	  "mutex_lock* mutex_trylock mutex_unlock mutex_spin_on_owner __mutex_* osq_* down_read* "
+	  "down_write* up_read up_write rwsem_* rwbase_* __rwbase_* percpu_down_* lockref_* "
+	  "lock_acquire lock_release lock_is_held_type" },
+	/* Preemption, RCU and waiting. */
+	{ WL_ROLE_PRIMITIVE,
+	  "__rcu_read_* rcu_read_* rcu_all_qs rcu_is_watching __srcu_read_* __cond_resched* "
+	  "_cond_resched __might_* migrate_disable migrate_enable __local_bh_* in_lock_functions "
+	  "debug_smp_processor_id check_preemption_disabled schedule_timeout* "
+	  "schedule_preempt_disabled schedule_hrtimeout* io_schedule* wait_for_completion* "
+	  "__wait_for_common bit_wait* __wait_on_bit* out_of_line_wait_on_bit*" },
+	/* Copies, and what the compiler adds. */
+	{ WL_ROLE_PRIMITIVE,
+	  "memcpy* __memcpy* memset* __memset* memmove __memmove memcmp __pi_* strlen strnlen strcmp "
+	  "strncmp rep_movs_alternative rep_stos_alternative copy_user_* _copy_to_* _copy_from_* "
+	  "__arch_copy_* __arch_clear_user clear_page* copy_page copy_page_to_iter* "
+	  "copy_page_from_iter* copy_folio_from_iter* copy_mc_* __check_object_size "
+	  "check_stack_object __x86_return_thunk __x86_indirect_* srso_* retbleed_* its_return_thunk" },
+	{ WL_ROLE_TRACEPOINT | WL_ROLE_PRIMITIVE,
+	  "trace_event_raw_event_* perf_trace_* __traceiter_* trace_event_buffer_commit "
+	  "event_triggers_* stacktrace_trigger function_trace_call function_call_trace* "
+	  "trace_function ftrace_caller ftrace_call ftrace_regs_call* ftrace_graph_func "
+	  "ftrace_trampoline arch_ftrace_ops_list_func ftrace_return_to_handler" },
+	{ WL_ROLE_TRAMPOLINE, "return_to_handler" },
 };
 
 static bool is_listed(const char *name, size_t name_length, const char *names)
@@ -92,9 +145,9 @@ static size_t plain_length(const char *name)
 	return name[0] ? 1 + strcspn(name + 1, ".") : 0;
 }
 
-static unsigned int roles_of(const char *name)
+static uint64_t roles_of(const char *name)
 {
-	unsigned int roles = 0;
+	uint64_t roles = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(cast); i++)
 		if (is_listed(name, plain_length(name), cast[i].names))
@@ -120,7 +173,7 @@ void wl_functions_free(struct wl_functions *functions)
 	free(functions);
 }
 
-static const struct wl_function *look_up(struct wl_functions *functions, uint64_t address)
+static struct wl_function *look_up(struct wl_functions *functions, uint64_t address)
 {
 	struct wl_trace *trace = functions->trace;
 	const struct wl_symbol *symbol = wl_symbols_get(trace->symbols, address);
@@ -143,7 +196,7 @@ static const struct wl_function *look_up(struct wl_functions *functions, uint64_
 	return function;
 }
 
-const struct wl_function *wl_function_at(struct wl_functions *functions, uint64_t address)
+static inline struct wl_function *cached(struct wl_functions *functions, uint64_t address)
 {
 	size_t slot = wl_hash_mix(0, address) % CACHE_SLOTS;
 
@@ -152,6 +205,36 @@ const struct wl_function *wl_function_at(struct wl_functions *functions, uint64_
 		functions->cache[slot].function = address ? look_up(functions, address) : NULL;
 	}
 	return functions->cache[slot].function;
+}
+
+const struct wl_function *wl_function_at(struct wl_functions *functions, uint64_t address)
+{
+	return cached(functions, address);
+}
+
+void wl_function_count_call(struct wl_functions *functions, uint64_t address)
+{
+	struct wl_function *function = cached(functions, address);
+	const struct wl_symbol *symbol;
+
+	if (!function || function->calls++)
+		return;
+	symbol = wl_symbols_find(functions->trace->symbols, address);
+	function->traced_as = symbol ? symbol->name : NULL;
+}
+
+const struct wl_function *wl_user_function(struct wl_functions *functions,
+					   const struct wl_user_frame *frame)
+{
+	struct wl_pool *strings = &functions->trace->strings;
+	struct wl_function function;
+
+	/* The padding is part of the key. */
+	memset(&function, 0, sizeof(function));
+	function.name = wl_intern_string(strings, frame->function);
+	function.module = frame->location ? wl_intern_string(strings, frame->location) : NULL;
+	function.in_user = true;
+	return function.name ? wl_intern(strings, &function, sizeof(function)) : NULL;
 }
 
 static bool is_futex_function(const char *name)
@@ -173,7 +256,8 @@ struct wl_range wl_futex_addresses(const struct wl_trace *trace)
 
 bool wl_is_softirq_thread(const char *comm)
 {
-	return comm && is_listed(comm, strlen(comm), "ksoftirqd/* ktimers/* irq/* rcuc/*");
+	return comm && is_listed(comm, strlen(comm),
+				 "ksoftirqd/* ktimers/* ktimersoftd/* sirq-* irq/* rcuc/*");
 }
 
 bool wl_is_stopper(const char *comm)

@@ -5,38 +5,60 @@
 
 #include "model/trace.h"
 
-enum wl_role {
-	WL_ROLE_OWN_TIMER = 1 << 0, /* the callback of a task's sleep, timerfd or POSIX timer */
-	WL_ROLE_FUTEX = 1 << 1,
-	WL_ROLE_FUTEX_SLEEP = 1 << 2, /* the last futex function before the sleep */
-	WL_ROLE_SCHEDULE = 1 << 3,
-	WL_ROLE_IRQ_GLUE = 1 << 4, /* runs around a handler, outside the hardirq count */
-	WL_ROLE_IRQ_START = 1 << 5,
-	WL_ROLE_IRQ_STUB = 1 << 6, /* on a stack, the interrupted code comes next */
-	WL_ROLE_SOFTIRQ_LOOP = 1 << 7,
-	WL_ROLE_KERNEL_ENTRY = 1 << 8, /* from user mode, or the root of a kernel thread */
-	WL_ROLE_USER_EXIT = 1 << 9,
-	WL_ROLE_ENABLES_IRQS = 1 << 10, /* entered with interrupts off, it leaves them on */
-	WL_ROLE_THROTTLE = 1 << 11,
-	WL_ROLE_UNTHROTTLE = 1 << 12,
-	WL_ROLE_LEAF =
-		1 << 13, /* a delay loop or clock read: its caller decides to spend the time */
-	WL_ROLE_TRACEPOINT = 1 << 14, /* on a stack, it and all that it called are the tracer's */
-	WL_ROLE_TIMER_LOOP = 1 << 15, /* calls timers' callbacks */
-	WL_ROLE_WAKEUP = 1 << 16,
-	WL_ROLE_QUEUED_WAKEUP = 1 << 17, /* finishes a wake-up that another CPU began */
-	WL_ROLE_TICK = 1 << 18,
-	WL_ROLE_TRAMPOLINE = 1 << 19,
-	WL_ROLE_IRQ_TO_KERNEL = 1 << 20,  /* only an interrupt of kernel mode calls it */
-	WL_ROLE_SCHEDULE_START = 1 << 21, /* the first call of __schedule(), which is not traced */
-};
+#define WL_ROLE(bit) (UINT64_C(1) << (bit))
+
+/* Timers' callbacks. */
+#define WL_ROLE_OWN_TIMER WL_ROLE(0)	/* it belongs to the task that it wakes */
+#define WL_ROLE_SLEEP_TIMER WL_ROLE(1)	/* the timeout of a sleep */
+#define WL_ROLE_KERNEL_TIMER WL_ROLE(2) /* no task's own, whoever armed it */
+#define WL_ROLE_TICK WL_ROLE(3)
+#define WL_ROLE_QUOTA_TIMER WL_ROLE(4)	  /* refills a cgroup's quota */
+#define WL_ROLE_RT_TIMER WL_ROLE(5)	  /* refills the real-time tasks' share */
+#define WL_ROLE_DEADLINE_TIMER WL_ROLE(6) /* refills a deadline task, or starts the fair server */
+#define WL_ROLE_TIMER_LOOP WL_ROLE(7)	  /* calls them */
+
+/* The way into and out of the kernel. */
+#define WL_ROLE_IRQ_GLUE WL_ROLE(8) /* runs around a handler, outside the hardirq count */
+#define WL_ROLE_IRQ_START WL_ROLE(9)
+#define WL_ROLE_IRQ_STUB WL_ROLE(10)	  /* on a stack, the interrupted code comes next */
+#define WL_ROLE_IRQ_TO_KERNEL WL_ROLE(11) /* only an interrupt of kernel mode calls it */
+#define WL_ROLE_SOFTIRQ_LOOP WL_ROLE(12)
+#define WL_ROLE_KERNEL_ENTRY WL_ROLE(13) /* from user mode, or the root of a kernel thread */
+#define WL_ROLE_USER_EXIT WL_ROLE(14)
+#define WL_ROLE_EXIT_WORK WL_ROLE(15) /* the task's own work, done on the way to user mode */
+
+/* The scheduler. */
+#define WL_ROLE_SCHEDULE WL_ROLE(16)
+#define WL_ROLE_SCHEDULE_START WL_ROLE(17) /* the first call of __schedule(), which is not traced \
+					    */
+#define WL_ROLE_WAKEUP WL_ROLE(18)
+#define WL_ROLE_QUEUED_WAKEUP WL_ROLE(19) /* finishes a wake-up that another CPU began */
+#define WL_ROLE_THROTTLE WL_ROLE(20)	  /* a cgroup has used its quota on this CPU */
+#define WL_ROLE_MAY_THROTTLE WL_ROLE(21)  /* the same where the scheduler calls it to pick a task \
+					   */
+#define WL_ROLE_PICK WL_ROLE(22)
+#define WL_ROLE_UNTHROTTLE WL_ROLE(23)
+#define WL_ROLE_FUTEX WL_ROLE(24)
+#define WL_ROLE_FUTEX_SLEEP WL_ROLE(25) /* the last futex function before the sleep */
+#define WL_ROLE_PI_FUTEX WL_ROLE(26)
+
+/* What a path says. */
+#define WL_ROLE_ENABLES_IRQS WL_ROLE(27) /* entered with interrupts off, it leaves them on */
+#define WL_ROLE_LEAF WL_ROLE(28)	 /* a delay loop or clock read */
+#define WL_ROLE_PRIMITIVE WL_ROLE(29)	 /* its caller is the one to go and read */
+#define WL_ROLE_TRACEPOINT WL_ROLE(30)	 /* it and all that it called are the tracer's */
+#define WL_ROLE_TRAMPOLINE WL_ROLE(31)
 
 /* There is one per name, so pointers can be compared. */
 struct wl_function {
 	const char *name;   /* without what compilers add, such as ".isra.0" and ".cold" */
 	const char *module; /* or NULL */
-	unsigned int roles;
+	uint64_t roles;
 	bool unnamed; /* the trace has no symbol for it, and @name is its address */
+	bool in_user; /* it is a program's, and @module is its "file.c:12" */
+	/* As far as wl_function_count_call() was told: */
+	uint64_t calls;
+	const char *traced_as; /* its whole symbol, which the function tracer's filter takes */
 };
 
 /* These stand where a function would. */
@@ -51,7 +73,13 @@ void wl_functions_free(struct wl_functions *functions);
 /* NULL for address 0, and when out of memory. */
 const struct wl_function *wl_function_at(struct wl_functions *functions, uint64_t address);
 
-static inline bool wl_plays(const struct wl_function *function, unsigned int roles)
+/* A function of a program. NULL when out of memory. */
+const struct wl_function *wl_user_function(struct wl_functions *functions,
+					   const struct wl_user_frame *frame);
+/* The trace has a call of the function at @address, which is not 0. */
+void wl_function_count_call(struct wl_functions *functions, uint64_t address);
+
+static inline bool wl_plays(const struct wl_function *function, uint64_t roles)
 {
 	return function && function->roles & roles;
 }

@@ -30,8 +30,9 @@
 #define WL_FACT_TRACER "tracer"		     /* the kernel's, where a file shows which */
 #define WL_FACT_CLOCKSOURCE "clocksource"
 #define WL_FACT_GOVERNOR "governor"
-#define WL_FACT_FROZEN_BY "frozen_by"	      /* threshold, signal or marker */
-#define WL_FACT_NS_TID "ns_tid"		      /* many: "69:5", a thread's two ids */
+#define WL_FACT_FROZEN_BY "frozen_by" /* threshold, signal or marker */
+#define WL_FACT_CAUGHT "caught"	      /* "TID:START_NS:END_NS": the window that it was saved for */
+#define WL_FACT_NS_TID "ns_tid"	      /* many: "69:5", a thread's two ids */
 #define WL_FACT_PID_NAMESPACE "pid_namespace" /* "1" if the recorder was in one of its own */
 
 struct wl_fact {

@@ -16,7 +16,7 @@ size_t wl_stack_find(const struct wl_call_stack *stack, const struct wl_function
 	return count;
 }
 
-size_t wl_stack_outside(const struct wl_call_stack *stack, unsigned int roles)
+size_t wl_stack_outside(const struct wl_call_stack *stack, uint64_t roles)
 {
 	size_t outside = stack->frames.count;
 
@@ -29,6 +29,19 @@ size_t wl_stack_outside(const struct wl_call_stack *stack, unsigned int roles)
 			break;
 	}
 	return outside;
+}
+
+bool wl_stack_leaves_kernel(const struct wl_call_stack *stack, size_t count)
+{
+	while (count--) {
+		const struct wl_frame *frame = &stack->frames.items[count];
+
+		if (frame->function->roles & (WL_ROLE_USER_EXIT | WL_ROLE_EXIT_WORK))
+			return frame->function->roles & WL_ROLE_USER_EXIT;
+		if (frame->root)
+			break;
+	}
+	return false;
 }
 
 const struct wl_path *wl_stack_path(const struct wl_call_stack *stack, size_t count,
@@ -49,7 +62,10 @@ static bool is_glue(const struct wl_calls *calls, const struct wl_step *step)
 {
 	const struct wl_call_stack *stack = &calls->stacks[WL_HARDIRQ_CONTEXT];
 
-	if (wl_plays(step->function, WL_ROLE_SCHEDULE))
+	/* The same code goes on to do the task's work for user mode, with interrupts back on. */
+	if (wl_plays(step->function, WL_ROLE_SCHEDULE | WL_ROLE_USER_EXIT | WL_ROLE_EXIT_WORK) ||
+	    (step->event->kind == WL_CALL &&
+	     (step->event->flags & (WL_HAS_FLAGS | WL_IN_IRQS_OFF)) == WL_HAS_FLAGS))
 		return false;
 	if (wl_plays(step->function, WL_ROLE_IRQ_GLUE) || wl_plays(step->parent, WL_ROLE_IRQ_GLUE))
 		return true;

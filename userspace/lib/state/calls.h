@@ -5,9 +5,6 @@
 
 #include "state/paths.h"
 
-/* Two events this close show one stretch of code. Across a longer gap anything may have run. */
-#define WL_BRIEF_NS (20 * NS_PER_US)
-
 enum wl_context {
 	WL_TASK_CONTEXT,
 	WL_SOFTIRQ_CONTEXT,
@@ -54,7 +51,9 @@ void wl_calls_free(struct wl_calls *calls);
 /* How many frames there are up to and with the innermost one of @function; 0 if none is. */
 size_t wl_stack_find(const struct wl_call_stack *stack, const struct wl_function *function);
 /* How many frames lie outside the outermost one of the path that plays any of @roles; else all. */
-size_t wl_stack_outside(const struct wl_call_stack *stack, unsigned int roles);
+size_t wl_stack_outside(const struct wl_call_stack *stack, uint64_t roles);
+/* Whether the lowest @count frames show the kernel on its last steps to user mode. */
+bool wl_stack_leaves_kernel(const struct wl_call_stack *stack, size_t count);
 /* The path of the lowest @count frames. NULL for none, and when out of memory. */
 const struct wl_path *wl_stack_path(const struct wl_call_stack *stack, size_t count,
 				    struct wl_paths *paths);

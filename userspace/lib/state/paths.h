@@ -10,6 +10,7 @@
 struct wl_path {
 	const struct wl_path *caller; /* NULL at the outermost function that is known */
 	const struct wl_function *function;
+	uint64_t roles;	    /* of all its functions */
 	unsigned int depth; /* from 1 */
 };
 
@@ -26,6 +27,14 @@ struct wl_paths {
 const struct wl_path *wl_path_to(struct wl_paths *paths, const struct wl_path *caller,
 				 const struct wl_function *function);
 void wl_paths_free(struct wl_paths *paths);
+
+static inline bool wl_path_plays(const struct wl_path *path, uint64_t roles)
+{
+	return path && path->roles & roles;
+}
+
+/* @path without the locks, copies and the like at its inner end. NULL if nothing else is left. */
+const struct wl_path *wl_path_above_primitives(const struct wl_path *path);
 
 /* Fills @functions from the outermost caller, and returns how many there are. */
 size_t wl_path_list(const struct wl_path *path,

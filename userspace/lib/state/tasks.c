@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* The tracker's tables: tasks by id and lifetime, their names, and CPUs. */
 #include "state/tasks.h"
 
 #include <errno.h>
@@ -39,7 +38,8 @@ static void init_task(struct wl_task *task, int tid, const char *comm)
 {
 	task->id.tid = tid;
 	task->id.comm = comm;
-	task->prio = task->first_prio = WL_NO_PRIO;
+	task->priority = WL_NO_PRIORITY;
+	task->first_prio = WL_NO_PRIO;
 	task->wait.out_ns = WL_UNKNOWN;
 }
 
@@ -49,7 +49,7 @@ void wl_tracker_rewind(struct wl_tracker *tracker)
 		struct wl_task *task = *each;
 
 		*task = (struct wl_task){ .id = task->id,
-					  .prio = task->first_prio,
+					  .priority = { task->first_prio, task->first_prio },
 					  .first_prio = task->first_prio,
 					  .wait.out_ns = WL_UNKNOWN };
 	}
@@ -72,13 +72,15 @@ struct wl_cpu *wl_tracker_add_cpu(struct wl_tracker *tracker, int number)
 	return cpu;
 }
 
-static void consider(struct wl_tracker *tracker, struct wl_task *task)
+void wl_tracker_reconsider(struct wl_tracker *tracker, struct wl_task *task)
 {
+	wl_trace_describe(tracker->trace, &task->id);
 	if (!tracker->selection || wl_selection_matches(tracker->selection, &task->id))
 		task->selected = true;
 }
 
-struct wl_task *wl_tracker_add_task(struct wl_tracker *tracker, int tid)
+/* Begins a new lifetime of @tid. */
+static struct wl_task *add_task(struct wl_tracker *tracker, int tid)
 {
 	struct wl_task *task, **slot;
 
@@ -92,8 +94,7 @@ struct wl_task *wl_tracker_add_task(struct wl_tracker *tracker, int tid)
 		return NULL;
 	*slot = task;
 	init_task(task, tid, NULL);
-	wl_trace_describe(tracker->trace, &task->id);
-	consider(tracker, task);
+	wl_tracker_reconsider(tracker, task);
 	return task;
 }
 
@@ -105,8 +106,7 @@ static int rename_task(struct wl_tracker *tracker, struct wl_task *task, const c
 		task->selected = task->descendant;
 	task->has_parents_name = false;
 	task->id.comm = wl_intern_string(&tracker->trace->strings, comm);
-	wl_trace_describe(tracker->trace, &task->id);
-	consider(tracker, task);
+	wl_tracker_reconsider(tracker, task);
 	return task->id.comm ? 0 : -ENOMEM;
 }
 
@@ -119,7 +119,7 @@ struct wl_task *wl_tracker_meet(struct wl_tracker *tracker, const struct wl_even
 		return cpu ? &cpu->idle : NULL;
 	task = wl_tracker_task(tracker, tid);
 	if (!task)
-		task = wl_tracker_add_task(tracker, tid);
+		task = add_task(tracker, tid);
 	if (task && !task->id.comm &&
 	    rename_task(tracker, task,
 			tid == event->tid && event->comm ? event->comm :
@@ -134,16 +134,11 @@ struct wl_task *wl_tracker_named(struct wl_tracker *tracker, struct wl_cpu *cpu,
 	struct wl_task *task = named->tid ? wl_tracker_task(tracker, named->tid) : &cpu->idle;
 
 	if (!task || (task->state == WL_DEAD && named->tid))
-		task = wl_tracker_add_task(tracker, named->tid);
+		task = add_task(tracker, named->tid);
 	if (!task || rename_task(tracker, task,
 				 named->comm[0] || task->id.comm ?
 					 named->comm :
 					 wl_trace_comm(tracker->trace, named->tid)))
 		return NULL;
-	if (named->prio != WL_NO_PRIO) {
-		if (task->prio == WL_NO_PRIO)
-			task->first_prio = named->prio;
-		task->prio = named->prio;
-	}
 	return task;
 }

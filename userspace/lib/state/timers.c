@@ -3,8 +3,7 @@
 
 #include <errno.h>
 
-/* The next callback of a batch follows the last one within this time. */
-#define BATCH_GAP_NS (50 * NS_PER_US)
+#include "state/thresholds.h"
 
 struct armed_timer {
 	uint64_t expires_ns;
@@ -12,16 +11,23 @@ struct armed_timer {
 	int armed_by;
 };
 
-static bool may_be_own(const struct wl_function *function)
+static bool may_be_own(const struct wl_function *function, int armed_by)
 {
-	return !function || function->unnamed || function->roles & WL_ROLE_OWN_TIMER;
+	if (!function || function->unnamed || function->roles & WL_ROLE_OWN_TIMER)
+		return true;
+	return armed_by > 0 && !(function->roles & WL_ROLE_KERNEL_TIMER);
 }
 
-static int on_start(struct wl_timers *timers, const struct wl_event *event)
+static int on_start(struct wl_timers *timers, const struct wl_cpu_timers *cpu,
+		    const struct wl_event *event)
 {
 	struct armed_timer *timer = wl_map_get(&timers->armed, event->timer.id);
+	bool in_handler = event->flags & WL_HAS_FLAGS ?
+				  event->flags & (WL_IN_HARDIRQ | WL_IN_SOFTIRQ) :
+				  cpu->hard.active;
+	int armed_by = in_handler ? WL_NO_TID : event->tid;
 
-	if (!may_be_own(wl_function_at(timers->functions, event->timer.function))) {
+	if (!may_be_own(wl_function_at(timers->functions, event->timer.function), armed_by)) {
 		/* Addresses are reused: this one is no longer a task's timer. */
 		if (timer)
 			free(wl_map_remove(&timers->armed, event->timer.id));
@@ -36,7 +42,7 @@ static int on_start(struct wl_timers *timers, const struct wl_event *event)
 	}
 	timer->expires_ns = event->timer.expires_ns;
 	timer->armed_ns = event->ts_ns;
-	timer->armed_by = event->flags & (WL_IN_HARDIRQ | WL_IN_SOFTIRQ) ? WL_NO_TID : event->tid;
+	timer->armed_by = armed_by;
 	return 0;
 }
 
@@ -52,7 +58,7 @@ static uint64_t reading_time(const struct wl_timers *timers, struct wl_cpu_timer
 	uint64_t drift_ns = now_ns - cpu->batch_now_ns - (event->ts_ns - cpu->batch_ts_ns);
 	bool other_clock = drift_ns + NS_PER_S > 2 * NS_PER_S;
 	bool same_batch = now_ns == cpu->batch_now_ns ||
-			  (other_clock && event->ts_ns - cpu->last_exit_ns < BATCH_GAP_NS);
+			  (other_clock && event->ts_ns - cpu->last_exit_ns < WL_BATCH_GAP_NS);
 
 	if (!same_batch || !cpu->batch_ts_ns) {
 		bool exact = timers->monotonic_trace && event->ts_ns - now_ns < 10 * NS_PER_MS;
@@ -85,10 +91,19 @@ static void on_entry(struct wl_timers *timers, struct wl_cpu_timers *cpu,
 		.function = wl_function_at(timers->functions, event->timer.function),
 		.expiry_ns = timer ? expiry_time(timer, event->timer.now_ns, read_ns) : WL_UNKNOWN,
 		.armed_by = timer ? timer->armed_by : WL_NO_TID,
+		.id = event->timer.id,
+		.offset_ns = read_ns - event->timer.now_ns,
 		.tid = event->tid,
+		.start_seen = timer,
 		.active = true,
 	};
 	free(timer);
+	if (wl_plays(callback->function, WL_ROLE_QUOTA_TIMER))
+		timers->quota_refill_ns = event->ts_ns;
+	else if (wl_plays(callback->function, WL_ROLE_RT_TIMER))
+		timers->rt_refill_ns = event->ts_ns;
+	else if (wl_plays(callback->function, WL_ROLE_DEADLINE_TIMER))
+		timers->deadline_refill_ns = event->ts_ns;
 }
 
 static bool is_hard(const struct wl_event *event)
@@ -102,7 +117,7 @@ int wl_timers_feed(struct wl_timers *timers, struct wl_cpu_timers *cpu,
 	struct wl_callback *callback = is_hard(event) ? &cpu->hard : &cpu->soft;
 
 	if (event->kind == WL_TIMER_START)
-		return on_start(timers, event);
+		return on_start(timers, cpu, event);
 	if (event->kind == WL_TIMER_ENTRY) {
 		on_entry(timers, cpu, callback, event);
 	} else {
@@ -117,6 +132,7 @@ void wl_timers_clear(struct wl_timers *timers)
 	wl_map_for_each(slot, &timers->armed)
 		free(slot->value);
 	wl_map_free(&timers->armed);
+	timers->quota_refill_ns = timers->rt_refill_ns = timers->deadline_refill_ns = 0;
 }
 
 const struct wl_callback *wl_enclosing_callback(const struct wl_cpu_timers *cpu,
@@ -129,8 +145,5 @@ const struct wl_callback *wl_enclosing_callback(const struct wl_cpu_timers *cpu,
 
 bool wl_is_own_timer(const struct wl_callback *callback, int woken_tid)
 {
-	/* Without symbols, a timer that the task armed itself is taken for its own. */
-	if (!callback->function || callback->function->unnamed)
-		return callback->armed_by == woken_tid;
-	return callback->function->roles & WL_ROLE_OWN_TIMER;
+	return callback->armed_by == woken_tid || wl_plays(callback->function, WL_ROLE_OWN_TIMER);
 }

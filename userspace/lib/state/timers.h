@@ -8,9 +8,12 @@
 /* A timer callback under way. */
 struct wl_callback {
 	const struct wl_function *function; /* NULL if the trace does not give it */
-	uint64_t expiry_ns;		    /* on the trace's clock, or WL_UNKNOWN */
+	uint64_t id;
+	uint64_t expiry_ns; /* on the trace's clock, or WL_UNKNOWN */
+	uint64_t offset_ns; /* the trace's clock less the timer's, modulo 2^64 */
 	int armed_by;
 	int tid; /* the task that it interrupted, or the thread that runs it */
+	bool start_seen;
 	bool active;
 };
 
@@ -24,18 +27,20 @@ struct wl_timers {
 	struct wl_functions *functions;
 	bool monotonic_trace;
 	struct wl_map armed;
+	/* When the last timer of each kind of limit ran, on any CPU; 0 if none has. */
+	uint64_t quota_refill_ns, rt_refill_ns, deadline_refill_ns;
 };
 
 /* Takes WL_TIMER_* events. Returns 0 or -ENOMEM. */
 int wl_timers_feed(struct wl_timers *timers, struct wl_cpu_timers *cpu,
 		   const struct wl_event *event);
-/* Forgets every armed timer. The struct can be used again. */
+/* Forgets every timer. The struct can be used again. */
 void wl_timers_clear(struct wl_timers *timers);
 
 /* The callback that @event happens in, or NULL. */
 const struct wl_callback *wl_enclosing_callback(const struct wl_cpu_timers *cpu,
 						const struct wl_event *event);
-/* Whether @callback is the sleep, timerfd or POSIX timer of the task that it wakes. */
+/* Whether the task that @callback wakes was waiting for this timer. */
 bool wl_is_own_timer(const struct wl_callback *callback, int woken_tid);
 
 #endif

@@ -3,9 +3,11 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <linux/futex.h>
 
 #include "model/limits.h"
-#include "state/tasks.h"
+#include "state/thresholds.h"
+#include "state/waker.h"
 
 static void set_state(struct wl_task *task, enum wl_task_state state, uint64_t ts_ns)
 {
@@ -22,6 +24,7 @@ static void forget_if_stale(struct wl_tracker *tracker, struct wl_task *task)
 	task->state = WL_UNSEEN;
 	task->wait.out_ns = WL_UNKNOWN;
 	task->woken_early = false;
+	task->chain_ns = task->alarm.due_ns = 0;
 }
 
 static struct wl_task *find_task(struct wl_tracker *tracker, struct wl_cpu *cpu,
@@ -29,8 +32,12 @@ static struct wl_task *find_task(struct wl_tracker *tracker, struct wl_cpu *cpu,
 {
 	struct wl_task *task = wl_tracker_named(tracker, cpu, named);
 
-	if (task)
-		forget_if_stale(tracker, task);
+	if (!task)
+		return NULL;
+	forget_if_stale(tracker, task);
+	if (unlikely(task->first_prio == WL_NO_PRIO))
+		task->first_prio = named->prio;
+	wl_priority_see(&task->priority, named->prio);
 	return task;
 }
 
@@ -53,33 +60,10 @@ static void enqueue(struct wl_tracker *tracker, struct wl_task *task, uint64_t t
 	wait->runnable_ns = ts_ns;
 	wait->moves[0] = (struct wl_move){ ts_ns, cpu };
 	wait->move_count = 1;
-	wait->prio = task->prio;
+	wait->prio = task->priority.now;
+	wait->base_prio = task->priority.base;
 	wait->busy_from_ns = WL_MIN(wait->busy_from_ns, busy_from(tracker, cpu));
 	set_state(task, WL_RUNNABLE, wait->due_ns);
-}
-
-static void note_waker(struct wl_cpu *cpu, struct wl_task *task, const struct wl_event *event)
-{
-	const struct wl_callback *callback = wl_enclosing_callback(&cpu->timers, event);
-	bool has_flags = event->flags & WL_HAS_FLAGS;
-	struct wl_wait *wait = &task->wait;
-
-	wait->by_timer = callback && wl_is_own_timer(callback, task->id.tid);
-	wait->timer_prio = task->prio;
-	if (callback == &cpu->timers.soft && cpu->task && wl_is_softirq_thread(cpu->task->id.comm))
-		wait->timer_prio = cpu->task->prio;
-	if (wait->by_timer)
-		wait->due_ns = WL_MIN(wait->due_ns, callback->expiry_ns);
-	if (callback)
-		wait->woken_by = callback->function ? callback->function->name : "timer";
-	else if (has_flags ? event->flags & (WL_IN_HARDIRQ | WL_IN_NMI) : !!cpu->hardirq)
-		wait->woken_by = cpu->hardirq ? cpu->hardirq : "interrupt";
-	else if (has_flags ? event->flags & WL_IN_SOFTIRQ : !!cpu->softirq)
-		wait->woken_by = cpu->softirq ? cpu->softirq : "softirq";
-	else
-		wait->woken_by = NULL;
-	wait->waker_comm = cpu->task ? cpu->task->id.comm : NULL;
-	wait->waker = wait->woken_by || !event->tid ? WL_NO_TID : event->tid;
 }
 
 /* The first sign of a wake-up: sched_waking, or sched_wakeup where that stands alone. */
@@ -98,9 +82,18 @@ static void begin_wake(struct wl_tracker *tracker, struct wl_cpu *cpu, struct wl
 	wait->waking_cpu = (short)event->cpu;
 	wait->busy_from_ns = busy_from(tracker, event->cpu);
 	wait->preempted = false;
-	note_waker(cpu, task, event);
-	if (wait->out_ns != WL_UNKNOWN)
-		wait->due_ns = WL_MAX(wait->due_ns, wait->out_ns);
+	wait->is_first = event->kind == WL_WAKEUP_NEW;
+	wl_note_waker(tracker, cpu, task, event);
+}
+
+/* Older PREEMPT_RT shows a sleep on a spinlock as R+. The wake-up gives it away. */
+static void correct_lock_sleep(struct wl_task *task)
+{
+	if (task->state != WL_RUNNABLE || !task->wait.preempted || !task->wait.gave_way)
+		return;
+	task->state = WL_SLEEPING;
+	task->wait.preempted = false;
+	task->wait.out_state = 'D';
 }
 
 static int on_wake(struct wl_tracker *tracker, struct wl_cpu *cpu, const struct wl_event *event)
@@ -111,6 +104,7 @@ static int on_wake(struct wl_tracker *tracker, struct wl_cpu *cpu, const struct 
 	if (!task)
 		return -ENOMEM;
 	tracker->has_wakeup |= event->kind == WL_WAKEUP;
+	correct_lock_sleep(task);
 	if (!task->id.tid || (task->state == WL_RUNNABLE && task->wait.preempted))
 		return 0;
 	if (task->state == WL_RUNNING || task->id.tid == event->tid) {
@@ -151,6 +145,42 @@ static int on_migrate(struct wl_tracker *tracker, struct wl_cpu *cpu, const stru
 	return 0;
 }
 
+static bool has_yielded(const struct wl_task *task, const struct wl_event *event)
+{
+	return task->yield_ns && task->priority.now == WL_DEADLINE_PRIO &&
+	       !event->sched_switch.preempted && event->ts_ns - task->yield_ns <= NS_PER_MS;
+}
+
+static bool gives_way(const struct wl_task *task, const struct wl_event *event)
+{
+	const struct wl_event_task *next = &event->sched_switch.next;
+
+	if (!event->sched_switch.preempted)
+		return false;
+	if (task->boosting_ns && event->ts_ns - task->boosting_ns <= WL_SCHEDULER_NS)
+		return true;
+	return !next->tid && wl_is_real_time(task->priority.now);
+}
+
+/* It waits from this moment, and nothing woke it unless sched_waking overtook the switch. */
+static void stay_queued(struct wl_tracker *tracker, struct wl_task *task,
+			const struct wl_event *event)
+{
+	struct wl_wait *wait = &task->wait;
+
+	wait->chain_ns = wait->due_ns = wait->waking_ns = event->ts_ns;
+	wait->waking_cpu = wait->wakeup_cpu = (short)event->cpu;
+	wait->stand_in = !wait->preempted;
+	wait->busy_from_ns = WL_UNKNOWN;
+	wait->gave_way = gives_way(task, event);
+	if (wait->preempted) {
+		wait->waker = wait->link = WL_NO_TID;
+		wait->woken_by = NULL;
+		wait->by_timer = wait->timer_unseen = false;
+	}
+	enqueue(tracker, task, event->ts_ns, event->cpu);
+}
+
 static void switch_out(struct wl_tracker *tracker, struct wl_task *task,
 		       const struct wl_event *event)
 {
@@ -158,29 +188,46 @@ static void switch_out(struct wl_tracker *tracker, struct wl_task *task,
 	struct wl_wait *wait = &task->wait;
 	bool preempted = state == 'R' || event->sched_switch.preempted;
 
+	if (preempted && unlikely(has_yielded(task, event))) {
+		preempted = false;
+		state = 'S';
+	} else {
+		task->budget_timer = 0;
+	}
 	tracker->ran_unseen +=
 		task->state == WL_RUNNABLE && wait->out_ns != WL_UNKNOWN && !task->woken_early;
 	task->woken_early &= task->state == WL_RUNNING && !preempted;
 	wait->out_ns = event->ts_ns;
 	wait->out_state = state;
 	wait->preempted = preempted;
-	wait->in_futex = task->entering_futex;
-	if (state == 'X' || state == 'Z') {
+	wait->is_first = false;
+	wait->futex = task->entering_futex;
+	wait->slept_in = NULL;
+	task->yield_ns = 0;
+	task->running_on = (short)event->cpu;
+	if (state == 'X' || state == 'Z')
 		set_state(task, WL_DEAD, event->ts_ns);
-	} else if (preempted || task->woken_early) {
-		wait->due_ns = wait->waking_ns = event->ts_ns;
-		wait->waking_cpu = wait->wakeup_cpu = (short)event->cpu;
-		wait->stand_in = !preempted;
-		wait->busy_from_ns = WL_UNKNOWN;
-		if (preempted) {
-			wait->waker = WL_NO_TID;
-			wait->woken_by = NULL;
-			wait->by_timer = false;
-		}
-		enqueue(tracker, task, event->ts_ns, event->cpu);
-	} else {
+	else if (preempted || task->woken_early)
+		stay_queued(tracker, task, event);
+	else
 		set_state(task, WL_SLEEPING, event->ts_ns);
-	}
+}
+
+/* No wake-up ends the rest of a deadline task that has yielded: its timer queues it again. */
+static void end_yield(struct wl_tracker *tracker, struct wl_cpu *cpu, const struct wl_event *event)
+{
+	const struct wl_callback *callback = wl_enclosing_callback(&cpu->timers, event);
+	struct wl_task *task;
+
+	if (!callback || !wl_plays(callback->function, WL_ROLE_DEADLINE_TIMER))
+		return;
+	task = wl_tracker_task(tracker, callback->armed_by);
+	if (!task || task->state != WL_SLEEPING || task->budget_timer != callback->id)
+		return;
+	begin_wake(tracker, cpu, task, event);
+	task->wait.stand_in = false;
+	task->wait.wakeup_cpu = (short)event->cpu;
+	enqueue(tracker, task, event->ts_ns, -1);
 }
 
 /* In a trace that has sched_wakeup, sched_waking alone does not show when the task was queued. */
@@ -189,42 +236,110 @@ static bool is_waiting(const struct wl_tracker *tracker, const struct wl_task *t
 	return task->state == WL_RUNNABLE && !(task->wait.stand_in && tracker->has_wakeup);
 }
 
-static int switch_in(struct wl_tracker *tracker, struct wl_task *task, const struct wl_event *event)
+static uint64_t last_refill(const struct wl_timers *timers, int prio)
+{
+	if (prio == WL_DEADLINE_PRIO)
+		return timers->deadline_refill_ns;
+	return wl_is_real_time(prio) ? timers->rt_refill_ns : timers->quota_refill_ns;
+}
+
+static int switch_in(struct wl_tracker *tracker, struct wl_task *task, const struct wl_event *event,
+		     uint64_t last_turn_ns)
 {
 	struct wl_wait *wait = &task->wait;
 	bool counts = is_waiting(tracker, task);
 
-	task->entering_futex &= task->state == WL_RUNNABLE && wait->preempted;
+	if (task->state != WL_RUNNABLE || !wait->preempted)
+		task->entering_futex = WL_NO_FUTEX;
 	task->woken_early = false;
+	task->alarm.due_ns = 0;
+	task->running_on = (short)event->cpu;
 	set_state(task, WL_RUNNING, event->ts_ns);
-	if (!counts || !tracker->on_wait)
+	if (!counts)
 		return 0;
 	wait->end_ns = event->ts_ns;
 	wait->cpu = (short)event->cpu;
-	/* It moved unseen: sched_waking names the old CPU, and migrations may not be recorded. */
-	if (wait->moves[wait->move_count - 1].cpu != event->cpu) {
-		bool placed = wait->move_count == 1 && (wait->stand_in || wait->moves[0].cpu < 0);
+	wait->last_turn_ns = last_turn_ns;
+	wait->refill_ns = last_refill(&tracker->timers, wait->prio);
+	/* sched_waking names the CPU that the task last ran on, not the one that it is given. */
+	if (wait->move_count == 1 && (wait->stand_in || wait->moves[0].cpu < 0))
+		wait->moves[0].cpu = event->cpu;
+	if (!task->chain_ns || wl_wait_is_rest(wait))
+		task->chain_ns = wait->chain_ns;
+	return tracker->on_wait ? tracker->on_wait(task, wait, tracker->context) : 0;
+}
 
-		wait->moves[wait->move_count - 1].cpu = placed ? event->cpu : -1;
+/* A vote in which each real-time task's time counts against the leader's. */
+static void count_turn(struct wl_reserve *reserve, int tid, uint64_t ns)
+{
+	if (tid == reserve->user) {
+		reserve->lead_ns = WL_MIN(reserve->lead_ns + ns, NS_PER_S);
+	} else if (ns > reserve->lead_ns) {
+		reserve->user = tid;
+		reserve->lead_ns = WL_MIN(ns - reserve->lead_ns, NS_PER_S);
+	} else {
+		reserve->lead_ns -= ns;
 	}
-	return tracker->on_wait(task, wait, tracker->context);
+}
+
+static bool is_limited(int prio)
+{
+	return wl_is_real_time(prio) && prio != WL_DEADLINE_PRIO;
+}
+
+/* After its timer, the fair server shows as a normal task that gets a real-time one's CPU. */
+static void follow_reserve(const struct wl_tracker *tracker, struct wl_cpu *cpu,
+			   const struct wl_event *event)
+{
+	const struct wl_event_task *prev = &event->sched_switch.prev;
+	const struct wl_event_task *next = &event->sched_switch.next;
+	uint64_t timer_ns = tracker->timers.deadline_refill_ns;
+
+	if (is_limited(prev->prio))
+		count_turn(&cpu->reserve, prev->tid, event->ts_ns - cpu->since_ns);
+	if (!next->tid || is_limited(next->prio))
+		cpu->reserve.serving = false;
+	else if (is_limited(prev->prio) && !wl_is_real_time(next->prio) && timer_ns)
+		cpu->reserve.serving = event->ts_ns - timer_ns <= WL_SERVER_START_NS;
 }
 
 static int on_switch(struct wl_tracker *tracker, struct wl_cpu *cpu, const struct wl_event *event)
 {
 	struct wl_task *prev = find_task(tracker, cpu, &event->sched_switch.prev);
 	struct wl_task *next = find_task(tracker, cpu, &event->sched_switch.next);
+	uint64_t last_turn_ns = cpu->since_ns;
 
 	if (!prev || !next)
 		return -ENOMEM;
+	follow_reserve(tracker, cpu, event);
 	cpu->prev = prev;
 	cpu->task = next;
 	cpu->since_ns = event->ts_ns;
 	cpu->hardirq = cpu->softirq = NULL;
 	cpu->timers.hard.active = false;
-	if (prev->id.tid)
+	if (prev->id.tid > 0)
 		switch_out(tracker, prev, event);
-	return next->id.tid ? switch_in(tracker, next, event) : 0;
+	return next->id.tid > 0 ? switch_in(tracker, next, event, last_turn_ns) : 0;
+}
+
+static int on_set_prio(struct wl_tracker *tracker, struct wl_cpu *cpu, const struct wl_event *event)
+{
+	struct wl_task *task = wl_tracker_named(tracker, cpu, &event->task);
+
+	if (!task)
+		return -ENOMEM;
+	if (event->task.prio == WL_NO_PRIO)
+		return 0;
+	wl_priority_inherit(&task->priority, event->task.prio);
+	if (task->first_prio == WL_NO_PRIO)
+		task->first_prio = task->priority.base;
+	if (!wl_is_boosted(task->priority))
+		return 0;
+	task->boost = task->priority.now;
+	task->boosted_ns = event->ts_ns;
+	if (cpu->task && cpu->task != task)
+		cpu->task->boosting_ns = event->ts_ns;
+	return 0;
 }
 
 static int on_fork(struct wl_tracker *tracker, struct wl_cpu *cpu, const struct wl_event *event)
@@ -255,39 +370,119 @@ static int note_current(struct wl_tracker *tracker, struct wl_cpu *cpu,
 	task = wl_tracker_meet(tracker, event, event->tid);
 	if (!task)
 		return -ENOMEM;
+	/* An excerpt can lack the switch-out of the task that was here. */
+	if (cpu->task && cpu->task->state == WL_RUNNING && cpu->task->running_on == event->cpu) {
+		cpu->task->state = WL_UNSEEN;
+		cpu->task->wait.out_ns = WL_UNKNOWN;
+	}
 	cpu->task = task;
 	if (task->state == WL_DEAD)
 		return 0;
 	tracker->ran_unseen +=
 		task->state == WL_RUNNABLE && task->since_ns >= tracker->whole_from_ns;
+	task->running_on = (short)event->cpu;
 	set_state(task, WL_RUNNING, event->ts_ns);
 	return 0;
 }
 
-static void on_futex_sign(struct wl_tracker *tracker, const struct wl_event *event)
+static enum wl_futex futex_of_call(const struct wl_event *event)
 {
-	bool entering = event->kind == WL_FUTEX_ENTRY;
-	struct wl_task *task;
-
-	if (event->kind == WL_CALL) {
-		const struct wl_function *called =
-			wl_function_at(tracker->functions, event->call.ip);
-
-		if (!wl_plays(called, WL_ROLE_FUTEX))
-			return;
-		entering = called->roles & WL_ROLE_FUTEX_SLEEP;
+	switch (event->futex.op) {
+	case -1:
+		return WL_SOME_FUTEX;
+	case FUTEX_WAIT:
+		return event->futex.has_timeout ? WL_FUTEX_REST : WL_FUTEX_LOCK;
+	case FUTEX_LOCK_PI:
+	case FUTEX_LOCK_PI2:
+		return WL_FUTEX_LOCK;
+	case FUTEX_WAIT_BITSET:
+	case FUTEX_WAIT_REQUEUE_PI:
+		return WL_FUTEX_REST;
+	default:
+		return WL_NO_FUTEX;
 	}
-	task = wl_tracker_meet(tracker, event, event->tid);
-	if (task)
-		task->entering_futex = entering;
 }
 
-static void on_switch_stack(struct wl_tracker *tracker, struct wl_task *prev,
+/* What a function on the way to a sleep adds to @known. */
+static enum wl_futex futex_of_function(enum wl_futex known, const struct wl_function *function)
+{
+	if (function->roles & WL_ROLE_PI_FUTEX)
+		return WL_FUTEX_LOCK;
+	return known ? known : WL_SOME_FUTEX;
+}
+
+static int on_call(struct wl_tracker *tracker, const struct wl_event *event)
+{
+	const struct wl_function *called = wl_function_at(tracker->functions, event->call.ip);
+	struct wl_task *task;
+
+	if (!wl_plays(called, WL_ROLE_FUTEX) || event->tid == WL_NO_TID)
+		return 0;
+	task = wl_tracker_meet(tracker, event, event->tid);
+	if (!task)
+		return -ENOMEM;
+	if (called->roles & WL_ROLE_FUTEX_SLEEP)
+		task->entering_futex = futex_of_function(task->entering_futex, called);
+	else if (task->entering_futex == WL_SOME_FUTEX)
+		task->entering_futex = WL_NO_FUTEX;
+	return 0;
+}
+
+static void on_switch_stack(struct wl_tracker *tracker, struct wl_wait *wait,
 			    const struct wl_stack *stack)
 {
-	for (unsigned int i = 0; i < stack->depth && prev->wait.out_state == 'S'; i++)
-		if (wl_plays(wl_function_at(tracker->functions, stack->ips[i]), WL_ROLE_FUTEX))
-			prev->wait.in_futex = true;
+	enum wl_futex futex = WL_NO_FUTEX;
+
+	if (wait->out_state != 'S' || !stack->depth)
+		return;
+	for (unsigned int i = 0; i < stack->depth; i++) {
+		const struct wl_function *function =
+			wl_function_at(tracker->functions, stack->ips[i]);
+
+		if (wl_plays(function, WL_ROLE_FUTEX))
+			futex = futex_of_function(futex ? futex : wait->futex, function);
+	}
+	if (futex)
+		wait->futex = futex;
+}
+
+static int on_blocked_reason(struct wl_tracker *tracker, const struct wl_event *event)
+{
+	struct wl_task *task = wl_tracker_task(tracker, event->blocked_reason.tid);
+
+	if (task)
+		task->wait.slept_in =
+			wl_function_at(tracker->functions, event->blocked_reason.caller);
+	return 0;
+}
+
+/* What the running task does of its own accord. */
+static int on_own_call(struct wl_tracker *tracker, struct wl_task *task,
+		       const struct wl_event *event)
+{
+	if (!task || task->id.tid != event->tid)
+		return 0;
+	if (event->kind == WL_YIELD) {
+		tracker->has_yields = true;
+		task->yield_ns = event->ts_ns;
+	} else if (event->kind != WL_TIMER_START) {
+		task->entering_futex =
+			event->kind == WL_FUTEX_ENTRY ? futex_of_call(event) : WL_NO_FUTEX;
+	} else if (!(event->flags & (WL_IN_HARDIRQ | WL_IN_SOFTIRQ))) {
+		wl_note_arming(tracker, task, event);
+	}
+	return 0;
+}
+
+static int on_timer(struct wl_tracker *tracker, struct wl_cpu *cpu, const struct wl_event *event)
+{
+	if (wl_timers_feed(&tracker->timers, &cpu->timers, event))
+		return -ENOMEM;
+	if (event->kind == WL_TIMER_START && (event->flags & WL_HAS_FLAGS || !cpu->hardirq))
+		return on_own_call(tracker, cpu->task, event);
+	if (event->kind == WL_TIMER_ENTRY && tracker->timers.deadline_refill_ns == event->ts_ns)
+		end_yield(tracker, cpu, event);
+	return 0;
 }
 
 static void on_loss(struct wl_tracker *tracker, struct wl_cpu *cpu, const struct wl_event *event)
@@ -298,6 +493,7 @@ static void on_loss(struct wl_tracker *tracker, struct wl_cpu *cpu, const struct
 	wl_timers_clear(&tracker->timers);
 	cpu->timers = (struct wl_cpu_timers){ 0 };
 	cpu->task = cpu->prev = NULL;
+	cpu->reserve.serving = false;
 	cpu->hardirq = cpu->softirq = NULL;
 }
 
@@ -322,13 +518,16 @@ static int dispatch(struct wl_tracker *tracker, struct wl_cpu *cpu, const struct
 		return on_migrate(tracker, cpu, event);
 	case WL_FORK:
 		return on_fork(tracker, cpu, event);
-	case WL_RENAME:
 	case WL_SET_PRIO:
+		return on_set_prio(tracker, cpu, event);
+	case WL_BLOCKED_REASON:
+		return on_blocked_reason(tracker, event);
+	case WL_RENAME:
 		return wl_tracker_named(tracker, cpu, &event->task) ? 0 : -ENOMEM;
 	case WL_TIMER_START:
 	case WL_TIMER_ENTRY:
 	case WL_TIMER_EXIT:
-		return wl_timers_feed(&tracker->timers, &cpu->timers, event);
+		return on_timer(tracker, cpu, event);
 	case WL_IRQ_ENTRY:
 		cpu->timers.hard.active = false;
 		return on_handler(tracker, &cpu->hardirq, event);
@@ -342,8 +541,8 @@ static int dispatch(struct wl_tracker *tracker, struct wl_cpu *cpu, const struct
 		return 0;
 	case WL_FUTEX_ENTRY:
 	case WL_FUTEX_EXIT:
-		on_futex_sign(tracker, event);
-		return 0;
+	case WL_YIELD:
+		return on_own_call(tracker, cpu->task, event);
 	default:
 		return 0;
 	}
@@ -355,7 +554,7 @@ static int dispatch(struct wl_tracker *tracker, struct wl_cpu *cpu, const struct
 	 WL_KIND(WL_TIMER_START) | WL_KIND(WL_TIMER_ENTRY) | WL_KIND(WL_TIMER_EXIT) |            \
 	 WL_KIND(WL_IRQ_ENTRY) | WL_KIND(WL_IRQ_EXIT) | WL_KIND(WL_SOFTIRQ_ENTRY) |              \
 	 WL_KIND(WL_SOFTIRQ_EXIT) | WL_KIND(WL_FUTEX_ENTRY) | WL_KIND(WL_FUTEX_EXIT) |           \
-	 WL_KIND(WL_STACK))
+	 WL_KIND(WL_YIELD) | WL_KIND(WL_BLOCKED_REASON) | WL_KIND(WL_STACK))
 
 int wl_tracker_feed(const struct wl_event *event, void *context)
 {
@@ -367,8 +566,8 @@ int wl_tracker_feed(const struct wl_event *event, void *context)
 		return -ENOMEM;
 	if (event->kind == WL_LOST)
 		on_loss(tracker, cpu, event);
-	else if (event->kind == WL_CALL && event->tid != WL_NO_TID)
-		on_futex_sign(tracker, event);
+	else if (event->kind == WL_CALL)
+		return on_call(tracker, event);
 	/* A source may yield more than was asked for, which must not change the result. */
 	if (!(WL_KIND(event->kind) & TRACKED_KINDS))
 		return 0;
@@ -379,7 +578,7 @@ int wl_tracker_feed(const struct wl_event *event, void *context)
 	if (!ret && event->stack.depth && cpu->prev &&
 	    (event->kind == WL_STACK ? cpu->last_kind : event->kind) == WL_SWITCH &&
 	    event->tid == cpu->prev->id.tid)
-		on_switch_stack(tracker, cpu->prev, &event->stack);
+		on_switch_stack(tracker, &cpu->prev->wait, &event->stack);
 	cpu->last_kind = event->kind;
 	return ret;
 }
@@ -409,11 +608,8 @@ static void warn_of_gaps(const struct wl_tracker *tracker)
 			"preemption are counted; record those events too");
 }
 
-int wl_tracker_run(struct wl_tracker *tracker, struct wl_error *error)
+int wl_tracker_finish(struct wl_tracker *tracker, int ret, struct wl_error *error)
 {
-	struct wl_query query = wl_tracker_query(tracker);
-	int ret = wl_trace_walk(tracker->trace, &query, wl_tracker_feed, tracker, error);
-
 	if (ret == -ENOMEM && tracker->tasks.count == WL_MAX_TASKS)
 		return wl_fail(error, E2BIG, "more tasks than the limit of %d", WL_MAX_TASKS);
 	if (ret)
@@ -427,20 +623,53 @@ int wl_tracker_run(struct wl_tracker *tracker, struct wl_error *error)
 	return tracker->selection ? wl_selection_check(tracker->selection, error) : 0;
 }
 
+/* A sleeper is due once its timer is, if the trace would have shown that timer run. */
+static void end_sleep(const struct wl_tracker *tracker, const struct wl_task *task,
+		      struct wl_wait *wait)
+{
+	uint64_t due_ns = task->alarm.due_ns;
+
+	wait->due_ns = wait->waking_ns = wait->runnable_ns = wait->end_ns;
+	wait->by_timer = due_ns && due_ns < wait->end_ns && !wl_wait_is_block(wait) &&
+			 tracker->trace->kinds & WL_KIND(WL_TIMER_ENTRY);
+	if (wait->by_timer)
+		wait->due_ns = WL_MAX(due_ns, wait->out_ns);
+	wait->chain_ns = wait->due_ns;
+	wait->waking_cpu = wait->wakeup_cpu = wait->cpu = task->running_on;
+	wait->moves[0] = (struct wl_move){ wait->end_ns, wait->cpu };
+	wait->move_count = 1;
+	wait->busy_from_ns = busy_from(tracker, wait->cpu);
+	wait->prio = task->priority.now;
+	wait->base_prio = task->priority.base;
+	wait->timer_prio = WL_NO_PRIO;
+	wait->waker = wait->link = WL_NO_TID;
+	wait->woken_by = NULL;
+	wait->timer_unseen = false;
+}
+
+bool wl_open_wait(const struct wl_tracker *tracker, const struct wl_task *task,
+		  struct wl_wait *wait)
+{
+	if (task->state != WL_SLEEPING && (!is_waiting(tracker, task) || task->woken_early))
+		return false;
+	*wait = task->wait;
+	wait->end_ns = tracker->trace->last_ns;
+	wait->last_turn_ns = WL_UNKNOWN;
+	wait->refill_ns = 0;
+	if (task->state == WL_SLEEPING)
+		end_sleep(tracker, task, wait);
+	wait->cpu = (short)wait->moves[wait->move_count - 1].cpu;
+	/* On a CPU that was not traced, it may have run long ago. */
+	return wait->cpu >= 0 && tracker->cpus[wait->cpu];
+}
+
 uint64_t wl_open_delay_ns(const struct wl_tracker *tracker, const struct wl_task *task,
 			  bool blocked)
 {
-	const struct wl_wait *wait = &task->wait;
-	uint64_t start_ns = wl_wait_start_ns(wait, blocked);
+	struct wl_wait wait;
 
-	if (task->state == WL_SLEEPING) {
-		if (!blocked || !wl_wait_is_block(wait))
-			return 0;
-	} else if (!is_waiting(tracker, task) || task->woken_early ||
-		   wait->moves[wait->move_count - 1].cpu < 0 ||
-		   !tracker->cpus[wait->moves[wait->move_count - 1].cpu]) {
-		/* On a CPU that was not traced, it may have run long ago. */
+	if (!wl_open_wait(tracker, task, &wait) ||
+	    wl_wait_start_ns(&wait, blocked) < tracker->whole_from_ns)
 		return 0;
-	}
-	return start_ns < tracker->whole_from_ns ? 0 : tracker->trace->last_ns - start_ns;
+	return wait.end_ns - wl_wait_start_ns(&wait, blocked);
 }

@@ -3,13 +3,6 @@
 
 #include <errno.h>
 
-#include "state/tracker.h"
-
-struct measurement {
-	struct wl_tracker tracker;
-	bool blocked;
-};
-
 static struct wl_task_latency *row_of(struct wl_tracker *tracker, struct wl_task *task)
 {
 	if (!task->data)
@@ -18,24 +11,27 @@ static struct wl_task_latency *row_of(struct wl_tracker *tracker, struct wl_task
 }
 
 /* Every task is measured: one that is renamed later may turn out to be selected. */
-static int on_wait(struct wl_task *task, const struct wl_wait *wait, void *context)
+static int on_window(struct wl_task *task, const struct wl_bounds *bounds, void *context)
 {
-	struct measurement *measurement = context;
-	struct wl_task_latency *row = row_of(&measurement->tracker, task);
-	uint64_t start_ns = wl_wait_start_ns(wait, measurement->blocked);
-	uint64_t wait_ns = wait->end_ns - wait->runnable_ns, delay_ns = wait->end_ns - start_ns;
+	struct wl_task_latency *row = row_of(context, task);
+	const struct wl_wait *wait = bounds->wait;
+	uint64_t wait_ns = bounds->running_ns - bounds->runnable_ns;
+	uint64_t delay_ns = bounds->end_ns - bounds->start_ns;
 
 	if (!row)
 		return -ENOMEM;
 	row->total_wait_ns += wait_ns;
 	row->max_wait_ns = WL_MAX(row->max_wait_ns, wait_ns);
-	if (wl_wait_is_block(wait))
+	if (wl_is_real_time(bounds->base_prio))
+		row->real_time_count++;
+	if (wait && wl_wait_is_block(wait))
 		row->max_block_ns = WL_MAX(row->max_block_ns, wait->end_ns - wait->out_ns);
 	if (delay_ns > row->max_delay_ns || !row->delays.count) {
 		row->max_delay_ns = delay_ns;
-		row->max_start_ns = start_ns;
-		row->max_end_ns = wait->end_ns;
-		row->max_cpu = wait->cpu;
+		row->max_start_ns = bounds->start_ns;
+		row->max_end_ns = bounds->end_ns;
+		row->max_cpu = bounds->cpu;
+		row->max_base_prio = bounds->base_prio;
 	}
 	return wl_histogram_add(&row->delays, delay_ns);
 }
@@ -52,10 +48,10 @@ static int compare_rows(const void *left, const void *right)
 }
 
 /* Moves the task's figures to @latency, or frees them. */
-static int collect(const struct measurement *measurement, const struct wl_task *task,
+static int collect(const struct wl_finder *finder, const struct wl_task *task,
 		   struct wl_latency *latency)
 {
-	uint64_t open_ns = wl_open_delay_ns(&measurement->tracker, task, measurement->blocked);
+	uint64_t open_ns = wl_finder_open_ns(finder, task);
 	struct wl_task_latency *measured = task->data, *row = NULL;
 	bool wanted = task->selected && (measured || open_ns);
 
@@ -73,22 +69,22 @@ static int collect(const struct measurement *measurement, const struct wl_task *
 	return 0;
 }
 
-int wl_latency_measure(struct wl_trace *trace, struct wl_selection *selection, bool blocked,
-		       struct wl_latency *latency, struct wl_error *error)
+int wl_latency_measure(struct wl_trace *trace, struct wl_selection *selection,
+		       const struct wl_ranking *ranking, struct wl_latency *latency,
+		       struct wl_error *error)
 {
-	struct measurement measurement = { .blocked = blocked };
-	struct wl_tracker *tracker = &measurement.tracker;
-	int ret = wl_tracker_init(tracker, trace, selection);
+	struct wl_finder finder;
+	int ret = wl_finder_init(&finder, trace, selection, ranking);
 
 	*latency = (struct wl_latency){ 0 };
-	tracker->on_wait = on_wait;
-	tracker->context = &measurement;
-	ret = ret ? wl_fail_memory(error) : wl_tracker_run(tracker, error);
-	wl_vec_for_each(task, &tracker->tasks)
-		if (collect(&measurement, *task, latency))
+	finder.on_window = on_window;
+	finder.context = &finder.tracker;
+	ret = ret ? wl_fail_memory(error) : wl_finder_run(&finder, error);
+	wl_vec_for_each(task, &finder.tracker.tasks)
+		if (collect(&finder, *task, latency))
 			ret = wl_fail_memory(error);
 	wl_vec_sort(&latency->tasks, compare_rows);
-	wl_tracker_free(tracker);
+	wl_finder_free(&finder);
 	return ret;
 }
 

@@ -10,7 +10,7 @@
 #include <string.h>
 
 #include "model/limits.h"
-#include "state/tasks.h"
+#include "state/tracker.h"
 #include "summary/sleep_rows.h"
 #include "summary/sleep_wakers.h"
 
@@ -41,7 +41,7 @@ struct cpu {
 	const struct wl_function *wheel_timer;
 };
 
-struct finder {
+struct search {
 	struct wl_tracker tracker;
 	struct wl_sleep_stacks stacks;
 	struct wl_sleep_rows rows;
@@ -49,12 +49,12 @@ struct finder {
 	bool saw_idle_leave;
 };
 
-static struct sleeper *sleeper_of(struct finder *finder, struct wl_task *task)
+static struct sleeper *sleeper_of(struct search *search, struct wl_task *task)
 {
 	struct sleeper *sleeper = task->data;
 
 	if (!sleeper)
-		sleeper = task->data = wl_arena_zalloc(&finder->tracker.arena, sizeof(*sleeper));
+		sleeper = task->data = wl_arena_zalloc(&search->tracker.arena, sizeof(*sleeper));
 	if (sleeper)
 		sleeper->sleep.task = task;
 	return sleeper;
@@ -65,9 +65,9 @@ static bool is_asleep(const struct sleeper *sleeper)
 	return sleeper->phase == ASLEEP || sleeper->phase == RACED;
 }
 
-static bool missed_nothing(const struct finder *finder, const struct sleeper *sleeper)
+static bool missed_nothing(const struct search *search, const struct sleeper *sleeper)
 {
-	return sleeper->sleep.chain[0].start_ns >= finder->tracker.whole_from_ns;
+	return sleeper->sleep.chain[0].start_ns >= search->tracker.whole_from_ns;
 }
 
 static void begin(struct sleeper *sleeper, uint64_t start_ns, char state)
@@ -91,12 +91,12 @@ static void discard(struct sleeper *sleeper)
 	sleeper->sleep.chain_length = 0;
 }
 
-static void end(const struct finder *finder, struct sleeper *sleeper, uint64_t ts_ns,
+static void end(const struct search *search, struct sleeper *sleeper, uint64_t ts_ns,
 		enum phase phase)
 {
 	struct wl_wake_link *link = &sleeper->sleep.chain[0];
 
-	if (missed_nothing(finder, sleeper)) {
+	if (missed_nothing(search, sleeper)) {
 		link->end_ns = WL_MAX(ts_ns, link->start_ns);
 		sleeper->phase = phase;
 	} else if (is_asleep(sleeper)) {
@@ -122,12 +122,12 @@ static void extend_chain(struct sleeper *sleeper)
 }
 
 /* The task is running, so any sleep of it is over. */
-static int settle(struct finder *finder, struct sleeper *sleeper)
+static int settle(struct search *search, struct sleeper *sleeper)
 {
 	if (!sleeper || sleeper->phase == AWAKE)
 		return 0;
 	if (is_asleep(sleeper)) {
-		sleeper->without_end += missed_nothing(finder, sleeper);
+		sleeper->without_end += missed_nothing(search, sleeper);
 		discard(sleeper);
 		return 0;
 	}
@@ -136,14 +136,16 @@ static int settle(struct finder *finder, struct sleeper *sleeper)
 	sleeper->sleep.chain[0].waker = sleeper->wake.waker;
 	if (!sleeper->wake.task)
 		sleeper->sleep.chain_length = 1;
-	return wl_sleep_rows_add(&finder->rows, &sleeper->sleep);
+	if (!wl_selection_counts(search->tracker.selection, sleeper->sleep.task->priority.base))
+		return 0;
+	return wl_sleep_rows_add(&search->rows, &sleeper->sleep);
 }
 
-static int switch_out(struct finder *finder, struct wl_task *task, const struct wl_event *event)
+static int switch_out(struct search *search, struct wl_task *task, const struct wl_event *event)
 {
-	struct sleeper *sleeper = sleeper_of(finder, task);
+	struct sleeper *sleeper = sleeper_of(search, task);
 
-	if (!sleeper || settle(finder, sleeper))
+	if (!sleeper || settle(search, sleeper))
 		return -ENOMEM;
 	sleeper->switched = true;
 	if (task->wait.preempted || task->state == WL_DEAD)
@@ -154,104 +156,104 @@ static int switch_out(struct finder *finder, struct wl_task *task, const struct 
 		sleeper->phase = RACED;
 		sleeper->wake = sleeper->early;
 	}
-	finder->cpus[event->cpu].wants_stack = sleeper;
+	search->cpus[event->cpu].wants_stack = sleeper;
 	return 0;
 }
 
-static int switch_in(struct finder *finder, struct sleeper *sleeper, uint64_t ts_ns)
+static int switch_in(struct search *search, struct sleeper *sleeper, uint64_t ts_ns)
 {
 	if (sleeper && sleeper->phase == RACED) {
-		end(finder, sleeper, sleeper->sleep.chain[0].start_ns, WOKEN);
+		end(search, sleeper, sleeper->sleep.chain[0].start_ns, WOKEN);
 	} else if (sleeper && sleeper->phase == ASLEEP) {
-		sleeper->without_wakeup += missed_nothing(finder, sleeper);
-		end(finder, sleeper, ts_ns, WOKEN);
+		sleeper->without_wakeup += missed_nothing(search, sleeper);
+		end(search, sleeper, ts_ns, WOKEN);
 	}
-	return settle(finder, sleeper);
+	return settle(search, sleeper);
 }
 
-static int on_switch(struct finder *finder, const struct wl_event *event)
+static int on_switch(struct search *search, const struct wl_event *event)
 {
-	const struct wl_cpu *cpu = finder->tracker.cpus[event->cpu];
+	const struct wl_cpu *cpu = search->tracker.cpus[event->cpu];
 
-	finder->saw_idle_leave |= !cpu->prev->id.tid;
-	if (cpu->prev->id.tid > 0 && switch_out(finder, cpu->prev, event))
+	search->saw_idle_leave |= !cpu->prev->id.tid;
+	if (cpu->prev->id.tid > 0 && switch_out(search, cpu->prev, event))
 		return -ENOMEM;
-	return switch_in(finder, cpu->task->data, event->ts_ns);
+	return switch_in(search, cpu->task->data, event->ts_ns);
 }
 
 /* Fills @wake from @event, and from the stack that may follow it. */
-static int take_wake(struct finder *finder, const struct wl_event *event, struct wl_wake *wake)
+static int take_wake(struct search *search, const struct wl_event *event, struct wl_wake *wake)
 {
-	struct cpu *cpu = &finder->cpus[event->cpu];
+	struct cpu *cpu = &search->cpus[event->cpu];
 	struct wl_task *current = NULL;
 
 	if (event->tid > 0) {
-		current = wl_tracker_meet(&finder->tracker, event, event->tid);
+		current = wl_tracker_meet(&search->tracker, event, event->tid);
 		if (!current)
 			return -ENOMEM;
 	}
-	*wake = wl_wake_of(&finder->tracker, event, current, cpu->wheel_timer);
+	*wake = wl_wake_of(&search->tracker, event, current, cpu->wheel_timer);
 	cpu->wake_wants_stack = wake;
 	return 0;
 }
 
-static int end_by(struct finder *finder, struct sleeper *sleeper, const struct wl_event *event,
+static int end_by(struct search *search, struct sleeper *sleeper, const struct wl_event *event,
 		  enum phase phase)
 {
 	bool knows_waker = sleeper->phase == RACED && event->kind != WL_WAKING;
 
-	end(finder, sleeper, event->ts_ns, phase);
+	end(search, sleeper, event->ts_ns, phase);
 	if (sleeper->phase == AWAKE || knows_waker)
 		return 0;
-	if (take_wake(finder, event, &sleeper->wake))
+	if (take_wake(search, event, &sleeper->wake))
 		return -ENOMEM;
 	extend_chain(sleeper);
 	return 0;
 }
 
 /* sched_waking names the CPU that the task last ran on, which the trace may have left out. */
-static bool ran_on_untraced_cpu(const struct finder *finder, const struct wl_event *event)
+static bool ran_on_untraced_cpu(const struct search *search, const struct wl_event *event)
 {
 	int cpu = event->wakeup.target_cpu;
 
-	return finder->saw_idle_leave && cpu >= 0 && cpu < WL_MAX_CPUS &&
-	       !finder->tracker.cpus[cpu];
+	return search->saw_idle_leave && cpu >= 0 && cpu < WL_MAX_CPUS &&
+	       !search->tracker.cpus[cpu];
 }
 
-static int on_waking(struct finder *finder, struct sleeper *sleeper, const struct wl_event *event)
+static int on_waking(struct search *search, struct sleeper *sleeper, const struct wl_event *event)
 {
-	if (is_asleep(sleeper) && ran_on_untraced_cpu(finder, event))
-		return settle(finder, sleeper);
+	if (is_asleep(sleeper) && ran_on_untraced_cpu(search, event))
+		return settle(search, sleeper);
 	if (is_asleep(sleeper))
-		return end_by(finder, sleeper, event, WAKING);
+		return end_by(search, sleeper, event, WAKING);
 	/* A copy for another perf event, or the end of a later sleep whose start was not traced. */
 	if (sleeper->phase == WAKING)
 		sleeper->phase = WOKEN;
 	sleeper->early_ns = event->ts_ns;
-	return take_wake(finder, event, &sleeper->early);
+	return take_wake(search, event, &sleeper->early);
 }
 
-static int on_wakeup(struct finder *finder, struct sleeper *sleeper, const struct wl_event *event)
+static int on_wakeup(struct search *search, struct sleeper *sleeper, const struct wl_event *event)
 {
 	if (is_asleep(sleeper))
-		return end_by(finder, sleeper, event, WOKEN);
+		return end_by(search, sleeper, event, WOKEN);
 	if (sleeper->phase == WAKING)
-		end(finder, sleeper, event->ts_ns, WOKEN);
+		end(search, sleeper, event->ts_ns, WOKEN);
 	return 0;
 }
 
 /* For a task whose switches are not in the trace, the kernel's own figure is all there is. */
-static int begin_by_stat(struct finder *finder, struct sleeper *sleeper,
+static int begin_by_stat(struct search *search, struct sleeper *sleeper,
 			 const struct wl_event *event)
 {
 	uint64_t delay_ns = event->sleep_stat.delay_ns, start_ns = event->ts_ns - delay_ns;
 	uint64_t last_end_ns = sleeper->sleep.chain[0].end_ns;
 
 	/* sched_stat_iowait and sched_stat_blocked both tell of one sleep. */
-	if (delay_ns > event->ts_ns - finder->tracker.trace->first_ns ||
+	if (delay_ns > event->ts_ns - search->tracker.trace->first_ns ||
 	    start_ns + delay_ns / 2 <= last_end_ns)
 		return 0;
-	if (settle(finder, sleeper))
+	if (settle(search, sleeper))
 		return -ENOMEM;
 	begin(sleeper, WL_MAX(start_ns, last_end_ns), event->sleep_stat.state);
 	if (sleeper->early_ns > start_ns) {
@@ -261,43 +263,43 @@ static int begin_by_stat(struct finder *finder, struct sleeper *sleeper,
 	return 0;
 }
 
-static int on_stat(struct finder *finder, struct sleeper *sleeper, const struct wl_event *event)
+static int on_stat(struct search *search, struct sleeper *sleeper, const struct wl_event *event)
 {
-	if (!sleeper->switched && begin_by_stat(finder, sleeper, event))
+	if (!sleeper->switched && begin_by_stat(search, sleeper, event))
 		return -ENOMEM;
 	sleeper->sleep.iowait |= event->sleep_stat.iowait;
-	return is_asleep(sleeper) ? end_by(finder, sleeper, event, WAKING) : 0;
+	return is_asleep(sleeper) ? end_by(search, sleeper, event, WAKING) : 0;
 }
 
 /* These run in the waker, and their payload names the sleeper. */
-static int on_wake_event(struct finder *finder, const struct wl_event *event)
+static int on_wake_event(struct search *search, const struct wl_event *event)
 {
 	const struct wl_event_task *named =
 		event->kind == WL_SLEEP_STAT ? &event->sleep_stat.task : &event->wakeup.task;
-	struct wl_tracker *tracker = &finder->tracker;
+	struct wl_tracker *tracker = &search->tracker;
 	struct wl_task *current = wl_tracker_task(tracker, event->tid), *task;
 	struct sleeper *sleeper;
 
 	if (named->tid <= 0)
 		return 0;
 	task = wl_tracker_named(tracker, tracker->cpus[event->cpu], named);
-	sleeper = task ? sleeper_of(finder, task) : NULL;
-	if (!sleeper || (current && settle(finder, current->data)))
+	sleeper = task ? sleeper_of(search, task) : NULL;
+	if (!sleeper || (current && settle(search, current->data)))
 		return -ENOMEM;
 	if (event->kind == WL_SLEEP_STAT)
-		return on_stat(finder, sleeper, event);
+		return on_stat(search, sleeper, event);
 	if (event->kind == WL_WAKING)
-		return on_waking(finder, sleeper, event);
-	return on_wakeup(finder, sleeper, event);
+		return on_waking(search, sleeper, event);
+	return on_wakeup(search, sleeper, event);
 }
 
-static int take_stack(struct finder *finder, struct cpu *cpu, const struct wl_stack *stack)
+static int take_stack(struct search *search, struct cpu *cpu, const struct wl_stack *stack)
 {
 	const struct wl_seen_stack *seen;
 
 	if (!stack->depth || (!cpu->wants_stack && !cpu->wake_wants_stack))
 		return 0;
-	seen = wl_keep_kernel_stack(&finder->stacks, stack);
+	seen = wl_keep_kernel_stack(&search->stacks, stack);
 	if (!seen)
 		return -ENOMEM;
 	if (cpu->wants_stack)
@@ -309,7 +311,27 @@ static int take_stack(struct finder *finder, struct cpu *cpu, const struct wl_st
 	return 0;
 }
 
-static int take_user_stack(struct finder *finder, struct sleeper *sleeper,
+/* Android names the function that a task slept in, just before it wakes the task. */
+static int on_blocked_reason(struct search *search, const struct wl_event *event)
+{
+	const struct wl_task *task = wl_tracker_task(&search->tracker, event->blocked_reason.tid);
+	struct sleeper *sleeper = task ? task->data : NULL;
+	const struct wl_seen_stack *seen;
+
+	if (!sleeper || sleeper->phase == AWAKE)
+		return 0;
+	sleeper->sleep.iowait |= event->blocked_reason.iowait;
+	if (!event->blocked_reason.caller || sleeper->sleep.chain[0].stack->depth)
+		return 0;
+	seen = wl_keep_kernel_stack(&search->stacks,
+				    &(struct wl_stack){ &event->blocked_reason.caller, 1 });
+	if (!seen)
+		return -ENOMEM;
+	sleeper->sleep.chain[0].stack = seen->whole;
+	return 0;
+}
+
+static int take_user_stack(struct search *search, struct sleeper *sleeper,
 			   const struct wl_event *event)
 {
 	const struct wl_sleep_stack *stack;
@@ -317,26 +339,28 @@ static int take_user_stack(struct finder *finder, struct sleeper *sleeper,
 	if (!event->user_stack.depth || !sleeper || sleeper->phase == AWAKE ||
 	    sleeper->cpu != event->cpu || sleeper->sleep.chain[0].user_stack->depth)
 		return 0;
-	stack = wl_keep_user_stack(&finder->stacks, &event->user_stack);
+	stack = wl_keep_user_stack(&search->stacks, &event->user_stack);
 	if (!stack)
 		return -ENOMEM;
 	sleeper->sleep.chain[0].user_stack = stack;
 	return 0;
 }
 
-static int dispatch(struct finder *finder, struct cpu *cpu, const struct wl_event *event)
+static int dispatch(struct search *search, struct cpu *cpu, const struct wl_event *event)
 {
 	switch (event->kind) {
 	case WL_SWITCH:
-		return on_switch(finder, event) ?: take_user_stack(finder, cpu->wants_stack, event);
+		return on_switch(search, event) ?: take_user_stack(search, cpu->wants_stack, event);
 	case WL_WAKING:
 	case WL_WAKEUP:
 	case WL_SLEEP_STAT:
-		return on_wake_event(finder, event);
+		return on_wake_event(search, event);
+	case WL_BLOCKED_REASON:
+		return on_blocked_reason(search, event);
 	case WL_CALLBACK_ENTRY:
 		if (strstr(event->name, "timer"))
 			cpu->wheel_timer =
-				wl_function_at(finder->tracker.functions, event->timer.function);
+				wl_function_at(search->tracker.functions, event->timer.function);
 		return 0;
 	case WL_CALLBACK_EXIT:
 	case WL_SOFTIRQ_EXIT:
@@ -350,28 +374,28 @@ static int dispatch(struct finder *finder, struct cpu *cpu, const struct wl_even
 
 static int on_event(const struct wl_event *event, void *context)
 {
-	struct finder *finder = context;
-	struct cpu *cpu = &finder->cpus[event->cpu];
+	struct search *search = context;
+	struct cpu *cpu = &search->cpus[event->cpu];
 	struct wl_task *task;
 
-	if (wl_tracker_feed(event, &finder->tracker))
+	if (wl_tracker_feed(event, &search->tracker))
 		return -ENOMEM;
 	switch (event->kind) {
 	case WL_CALL:
 	case WL_RETURN:
 		return 0;
 	case WL_USER_STACK:
-		task = wl_tracker_task(&finder->tracker, event->tid);
-		return task ? take_user_stack(finder, task->data, event) : 0;
+		task = wl_tracker_task(&search->tracker, event->tid);
+		return task ? take_user_stack(search, task->data, event) : 0;
 	case WL_STACK:
-		if (event->tid == cpu->tid && take_stack(finder, cpu, &event->stack))
+		if (event->tid == cpu->tid && take_stack(search, cpu, &event->stack))
 			return -ENOMEM;
 		return 0;
 	default:
 		cpu->wants_stack = NULL;
 		cpu->wake_wants_stack = NULL;
 		cpu->tid = event->tid;
-		return dispatch(finder, cpu, event) ?: take_stack(finder, cpu, &event->stack);
+		return dispatch(search, cpu, event) ?: take_stack(search, cpu, &event->stack);
 	}
 }
 
@@ -400,12 +424,12 @@ static void warn(struct wl_trace *trace, uint64_t without_end, uint64_t without_
 			without_wakeup);
 }
 
-static int finish(struct finder *finder, struct wl_sleeps *sleeps)
+static int finish(struct search *search, struct wl_sleeps *sleeps)
 {
-	struct wl_trace *trace = finder->tracker.trace;
+	struct wl_trace *trace = search->tracker.trace;
 	uint64_t without_end = 0, without_wakeup = 0;
 
-	wl_vec_for_each(task, &finder->tracker.tasks) {
+	wl_vec_for_each(task, &search->tracker.tasks) {
 		struct sleeper *sleeper = (*task)->data;
 		struct wl_open_sleep *open;
 
@@ -413,10 +437,10 @@ static int finish(struct finder *finder, struct wl_sleeps *sleeps)
 			continue;
 		without_end += sleeper->without_end;
 		without_wakeup += sleeper->without_wakeup;
-		if (!is_asleep(sleeper) && settle(finder, sleeper))
+		if (!is_asleep(sleeper) && settle(search, sleeper))
 			return -ENOMEM;
 		if (sleeper->phase != ASLEEP || (*task)->state != WL_SLEEPING ||
-		    !missed_nothing(finder, sleeper))
+		    !missed_nothing(search, sleeper))
 			continue;
 		open = wl_vec_add(&sleeps->open);
 		if (!open)
@@ -426,20 +450,20 @@ static int finish(struct finder *finder, struct wl_sleeps *sleeps)
 		open->sleep.waker = wl_unknown_wake.waker;
 	}
 	/* A trace of some tasks only does not show that one of them never woke. */
-	if (!finder->saw_idle_leave && (without_end || !finder->tracker.has_wakeup))
+	if (!search->saw_idle_leave && (without_end || !search->tracker.has_wakeup))
 		sleeps->open.count = 0;
 	wl_vec_sort(&sleeps->open, by_start);
 	warn(trace, without_end, without_wakeup);
-	return wl_sleep_rows_collect(&finder->rows, trace, sleeps);
+	return wl_sleep_rows_collect(&search->rows, trace, sleeps);
 }
 
-static int find(struct finder *finder, struct wl_sleeps *sleeps, struct wl_error *error)
+static int find(struct search *search, struct wl_sleeps *sleeps, struct wl_error *error)
 {
-	struct wl_tracker *tracker = &finder->tracker;
+	struct wl_tracker *tracker = &search->tracker;
 	struct wl_query query = { .kinds = wl_tracker_query(tracker).kinds |
 					   WL_KIND(WL_SLEEP_STAT) | WL_KIND(WL_USER_STACK) |
 					   WL_KIND(WL_CALLBACK_ENTRY) | WL_KIND(WL_CALLBACK_EXIT) };
-	int ret = wl_trace_walk(tracker->trace, &query, on_event, finder, error);
+	int ret = wl_trace_walk(tracker->trace, &query, on_event, search, error);
 
 	if (ret)
 		return ret;
@@ -450,22 +474,22 @@ static int find(struct finder *finder, struct wl_sleeps *sleeps, struct wl_error
 			"sched:sched_waking, or use `whylate record --stacks kernel`");
 	if (tracker->selection && (ret = wl_selection_check(tracker->selection, error)))
 		return ret;
-	return finish(finder, sleeps) ? wl_fail_memory(error) : 0;
+	return finish(search, sleeps) ? wl_fail_memory(error) : 0;
 }
 
 int wl_sleeps_find(struct wl_trace *trace, struct wl_selection *selection, struct wl_sleeps *sleeps,
 		   struct wl_error *error)
 {
-	struct finder finder = { .cpus = calloc(WL_MAX_CPUS, sizeof(struct cpu)) };
-	int ret = wl_tracker_init(&finder.tracker, trace, selection);
+	struct search search = { .cpus = calloc(WL_MAX_CPUS, sizeof(struct cpu)) };
+	int ret = wl_tracker_init(&search.tracker, trace, selection);
 
 	*sleeps = (struct wl_sleeps){ 0 };
-	finder.stacks.functions = finder.tracker.functions;
-	finder.stacks.kept = &sleeps->stacks;
-	ret = ret || !finder.cpus ? wl_fail_memory(error) : find(&finder, sleeps, error);
-	wl_sleep_rows_free(&finder.rows);
-	wl_sleep_stacks_free(&finder.stacks);
-	wl_tracker_free(&finder.tracker);
-	free(finder.cpus);
+	search.stacks.functions = search.tracker.functions;
+	search.stacks.kept = &sleeps->stacks;
+	ret = ret || !search.cpus ? wl_fail_memory(error) : find(&search, sleeps, error);
+	wl_sleep_rows_free(&search.rows);
+	wl_sleep_stacks_free(&search.stacks);
+	wl_tracker_free(&search.tracker);
+	free(search.cpus);
 	return ret;
 }

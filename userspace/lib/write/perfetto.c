@@ -55,7 +55,7 @@ void wl_perfetto_free(struct wl_perfetto *perfetto)
 	free(perfetto);
 }
 
-static bool same_cause(const struct wl_span *a, const struct wl_span *b)
+static bool same_cause(const struct wl_bar *a, const struct wl_bar *b)
 {
 	return a->cause == b->cause && a->task.tid == b->task.tid && a->what == b->what;
 }
@@ -63,7 +63,7 @@ static bool same_cause(const struct wl_span *a, const struct wl_span *b)
 void wl_perfetto_mark(struct wl_perfetto *perfetto, const struct wl_window *window,
 		      const char *title, const char *verdict)
 {
-	const struct wl_span *spans = window->timeline.items;
+	const struct wl_bar *bars = window->timeline.items;
 	struct wl_packets *packets = &perfetto->packets;
 	size_t count = window->timeline.count;
 	uint64_t track;
@@ -73,14 +73,14 @@ void wl_perfetto_mark(struct wl_perfetto *perfetto, const struct wl_window *wind
 	track = wl_packet_track(packets, name);
 	wl_packet_begin_text(packets, track, window->start_ns, title, verdict);
 	for (size_t i = 0; i < count; i++) {
-		if (!i || !same_cause(&spans[i - 1], &spans[i]))
-			wl_packet_begin_text(packets, track, spans[i].from_ns,
-					     wl_cause_name(spans[i].cause),
-					     spans[i].what ? spans[i].what : spans[i].task.comm);
-		if (i + 1 == count || !same_cause(&spans[i], &spans[i + 1]))
-			wl_packet_end(packets, track, spans[i].to_ns);
+		if (!i || !same_cause(&bars[i - 1], &bars[i]))
+			wl_packet_begin_text(packets, track, bars[i].from_ns,
+					     wl_cause_name(bars[i].cause),
+					     bars[i].what ? bars[i].what : bars[i].task.comm);
+		if (i + 1 == count || !same_cause(&bars[i], &bars[i + 1]))
+			wl_packet_end(packets, track, bars[i].to_ns);
 	}
-	wl_packet_end(packets, track, window->wait.end_ns);
+	wl_packet_end(packets, track, window->end_ns);
 }
 
 static struct cpu *cpu_of(struct wl_perfetto *perfetto, int number)

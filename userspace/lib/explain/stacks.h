@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What a recorded stack says of its task: where it went to sleep, or where it was running. */
+#ifndef WL_EXPLAIN_STACKS_H
+#define WL_EXPLAIN_STACKS_H
+
+#include "explain/thread.h"
+
+/*
+ * Takes the kernel and user stacks of @event, which belong to a switch-out of the task if
+ * @at_switch. Returns 0 or -ENOMEM.
+ */
+int wl_take_stacks(struct wl_thread *thread, const struct wl_event *event, bool at_switch,
+		   const struct wl_common *common);
+
+#endif

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Who or what wakes a task, and since when that makes it due. */
+#ifndef WL_STATE_WAKER_H
+#define WL_STATE_WAKER_H
+
+#include "state/tasks.h"
+
+/* Fills in the wait of @task from @event on @cpu, the first sign of its wake-up. */
+void wl_note_waker(const struct wl_tracker *tracker, const struct wl_cpu *cpu, struct wl_task *task,
+		   const struct wl_event *event);
+
+/* The running @task arms a timer. */
+void wl_note_arming(const struct wl_tracker *tracker, struct wl_task *task,
+		    const struct wl_event *event);
+
+#endif
