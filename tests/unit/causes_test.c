@@ -12,11 +12,8 @@ static void sleep_behind(struct actor next)
 static const struct wl_window *assert_cause(struct actor task, enum wl_cause cause, int tid)
 {
 	const struct wl_window *window = worst_window(task, cause == WL_CAUSE_BLOCKED);
-	const struct wl_share *share = window->shares.items;
 
-	assert_string_equal(wl_cause_name(share->cause), wl_cause_name(cause));
-	assert_int_equal(share->task.tid, tid);
-	assert_true(share->ns > window->duration_ns / 100 * 95);
+	assert_largest(window, cause, tid, 95);
 	return window;
 }
 

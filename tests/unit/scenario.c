@@ -139,6 +139,21 @@ void fires(uint64_t us, int cpu, struct actor current, int timer, const char *fu
 	event(us + 5, cpu, current, "dNh1.", "local_timer_exit: vector=236");
 }
 
+void expires(uint64_t us, int cpu, struct actor current, int timer, const char *function)
+{
+	event(us, cpu, current, "d.h1.", "local_timer_entry: vector=236");
+	event(us + 1, cpu, current, "d.h1.",
+	      "hrtimer_expire_entry: hrtimer=%016x function=%s now=%" PRIu64, timer, function,
+	      ORIGIN_NS + US(us + 1));
+	event(us + 2, cpu, current, "d.h1.", "hrtimer_expire_exit: hrtimer=%016x", timer);
+	event(us + 3, cpu, current, "d.h1.", "local_timer_exit: vector=236");
+}
+
+void marks(uint64_t us, int cpu, struct actor writer, const char *text)
+{
+	event(us, cpu, writer, ".....", "tracing_mark_write: %s", text);
+}
+
 void drops(int cpu, uint64_t from_us, uint64_t to_us)
 {
 	uint64_t resumes_us = UINT64_MAX;
@@ -288,4 +303,25 @@ bool warned_of(const char *text)
 		if (strstr(scene.trace->warnings.texts[i], text))
 			return true;
 	return false;
+}
+
+const struct wl_share *assert_largest(const struct wl_window *window, enum wl_cause cause, int tid,
+				      unsigned int percent)
+{
+	const struct wl_share *share = window->shares.items;
+
+	assert_string_equal(wl_cause_name(share->cause), wl_cause_name(cause));
+	assert_int_equal(share->task.tid, tid);
+	assert_in_range(share->ns, window->duration_ns / 100 * percent, window->duration_ns);
+	return share;
+}
+
+const char *reason_of(const struct wl_share *share)
+{
+	return share->reason ? share->reason->name : "";
+}
+
+const char *function_of(const struct wl_share *share)
+{
+	return share->path ? share->path->function->name : "";
 }

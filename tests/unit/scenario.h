@@ -45,6 +45,9 @@ void arms(uint64_t us, int cpu, struct actor owner, int timer, const char *funct
 /* A timer interrupt from @us to @us + 5, whose callback wakes @woken at @us + 2 and + 3. */
 void fires(uint64_t us, int cpu, struct actor current, int timer, const char *function,
 	   struct actor woken);
+/* A timer interrupt from @us to @us + 3 that wakes nobody. */
+void expires(uint64_t us, int cpu, struct actor current, int timer, const char *function);
+void marks(uint64_t us, int cpu, struct actor writer, const char *text);
 /* Takes out the CPU's events in a span, and leaves the mark that ftrace would. */
 void drops(int cpu, uint64_t from_us, uint64_t to_us);
 
@@ -63,5 +66,12 @@ const struct wl_window *worst_ranked(struct actor task, struct wl_ranking rankin
 const struct wl_explanation *explain_top(struct actor task, size_t top, bool blocked);
 const struct wl_window *worst_window(struct actor task, bool blocked);
 bool warned_of(const char *text);
+
+/* The first share of @window, which must have this cause and task, and @percent of the time. */
+const struct wl_share *assert_largest(const struct wl_window *window, enum wl_cause cause, int tid,
+				      unsigned int percent);
+/* "" for none. */
+const char *reason_of(const struct wl_share *share);
+const char *function_of(const struct wl_share *share);
 
 #endif

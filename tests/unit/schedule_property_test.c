@@ -132,10 +132,92 @@ static void loss_never_yields_a_counted_delay(void **state)
 	assert_true(survivors > SEEDS * ARRAY_SIZE(planted) / 3);
 }
 
+/* All that the shares of each window say. */
+static uint64_t digest(const struct wl_explanation *explanation)
+{
+	uint64_t hash = 0;
+
+	wl_vec_for_each(window, &explanation->windows) {
+		hash = wl_hash_mix(wl_hash_mix(hash, window->start_ns), window->end_ns);
+		wl_vec_for_each(share, &window->shares) {
+			const char *words[] = { share->what, share->suspects, reason_of(share),
+						function_of(share) };
+
+			hash = wl_hash_mix(wl_hash_mix(hash, share->ns), share->cause);
+			hash = wl_hash_mix(hash, share->task.tid);
+			for (size_t i = 0; i < ARRAY_SIZE(words); i++)
+				hash = wl_hash_mix(
+					hash,
+					words[i] ? wl_hash_bytes(words[i], strlen(words[i])) : 0);
+		}
+	}
+	return hash;
+}
+
+/* The flags of an event at @us within @truth. Most tracepoints turn interrupts off themselves. */
+static const char *flags_at(const struct planted *truth, uint64_t us)
+{
+	bool off = below(2) || truth->cause == WL_CAUSE_IRQS_OFF;
+
+	if (truth->cause == WL_CAUSE_HARDIRQ)
+		return "d.h..";
+	if (us <= truth->due_us + 6 || truth->cause == WL_CAUSE_IRQS_OFF ||
+	    truth->cause == WL_CAUSE_UNKNOWN)
+		return off ? "d..1." : ".....";
+	if (truth->cause == WL_CAUSE_SOFTIRQ)
+		return off ? "dNs1." : ".Ns..";
+	return off ? "dN.1." : ".N.1.";
+}
+
+static void add_unrelated_events(int cpu, const struct planted *truth)
+{
+	static const char *const events[] = {
+		"kmalloc: call_site=ffffffff81000000 ptr=0 bytes_req=8",
+		"ipi_send_cpu: cpu=0 callsite=wake_up_q+0x1c/0x60 callback=0x0",
+		"sched_stat_runtime: comm=rival pid=200 runtime=1000 [ns]",
+		"tracing_mark_write: C|1|level|3",
+		"hrtimer_start: hrtimer=00000000000000f0 function=hrtick expires=1 softexpires=1",
+		"hrtimer_cancel: hrtimer=00000000000000f0",
+		"task_rename: pid=999 oldcomm=a newcomm=b oom_score_adj=0",
+		"sched_migrate_task: comm=other pid=998 prio=120 orig_cpu=0 dest_cpu=1",
+		"cpu_frequency: state=1800000 cpu_id=0",
+	};
+	const struct actor rival = { "rival", 200 + cpu, 120 };
+
+	for (uint64_t count = below(30); count--;) {
+		uint64_t us = truth->due_us + 7 + below(truth->end_us - truth->due_us - 21);
+
+		/* Some come before the window, just after the call that explains it. */
+		if (!below(5))
+			us = truth->due_us - 99 + below(40);
+		event(us, cpu, rival,
+		      us < truth->due_us && truth->cause == WL_CAUSE_HARDIRQ ? "d..1." :
+									       flags_at(truth, us),
+		      "%s", events[below(ARRAY_SIZE(events))]);
+	}
+}
+
+static void unrelated_events_never_change_a_verdict(void **state)
+{
+	(void)state;
+	for (uint64_t seed = 1; seed <= SEEDS; seed++) {
+		uint64_t before;
+
+		begin_seed(seed);
+		for (int i = 0; i < CPUS * CYCLES; i++)
+			planted[i] = plant(i % CPUS, (uint64_t)(i / CPUS) * CYCLE_US + below(1000));
+		before = digest(explain_top(idle, WL_MAX_TOP, false));
+		for (int i = 0; i < CPUS * CYCLES; i++)
+			add_unrelated_events(i % CPUS, &planted[i]);
+		assert_int_equal(digest(explain_top(idle, WL_MAX_TOP, false)), before);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		SCENARIO(every_planted_delay_gets_its_cause),
+		SCENARIO(unrelated_events_never_change_a_verdict),
 		SCENARIO(loss_never_yields_a_counted_delay),
 	};
 

@@ -20,7 +20,7 @@ static void sleep_on(const char *function, uint64_t expires_ns)
 	switches(3010, 0, hog, "R+", servo);
 }
 
-static void expires(uint64_t us, int timer, const char *function, uint64_t now_ns)
+static void enters(uint64_t us, int timer, const char *function, uint64_t now_ns)
 {
 	event(us, 0, hog, "d.h1.", "hrtimer_expire_entry: hrtimer=%016x function=%s now=%" PRIu64,
 	      timer, function, now_ns);
@@ -110,9 +110,9 @@ static void wake_behind_a_slow_timer(uint64_t offset_ns)
 {
 	arms(0, 0, servo, 1, "hrtimer_wakeup", offset_ns + ORIGIN_NS + US(1000));
 	switches(10, 0, servo, "S", hog);
-	expires(1001, 2, "driver_poll", ORIGIN_NS + US(1001));
+	enters(1001, 2, "driver_poll", ORIGIN_NS + US(1001));
 	event(4000, 0, hog, "d.h1.", "hrtimer_expire_exit: hrtimer=%016x", 2);
-	expires(4001, 1, "hrtimer_wakeup", offset_ns + ORIGIN_NS + US(1001));
+	enters(4001, 1, "hrtimer_wakeup", offset_ns + ORIGIN_NS + US(1001));
 	wakes(4002, 0, hog, "dNh2.", "sched_wakeup", servo, 0);
 	event(4003, 0, hog, "dNh1.", "hrtimer_expire_exit: hrtimer=%016x", 1);
 	switches(4010, 0, hog, "R+", servo);

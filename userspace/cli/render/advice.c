@@ -26,6 +26,11 @@ static const char *suspects_of_unknown(const struct wl_explanation *explanation,
 		return "Suspects for the unknown part: a hypervisor that did not run this CPU, "
 		       "firmware (SMI), or interrupts off in code that makes no calls. Check the "
 		       "steal time in /proc/stat, and run the hwlat tracer.";
+	if (woken_late && explanation->has_stacks && wl_window_lead(window)->path &&
+	    wl_window_lead(window)->path->function != &wl_user_mode)
+		return "The wake-up itself came late, and its interrupt arrived in that function. If "
+		       "the code there turns interrupts back on, it had them off; --detail calls may "
+		       "show that. Else a hypervisor or firmware (SMI) paused the CPU there.";
 	if (woken_late)
 		return "The wake-up itself came late. Suspects: code with interrupts off, a "
 		       "hypervisor, firmware (SMI). Record with --detail calls, which shows the first; "

@@ -86,9 +86,11 @@ void say_preface(const struct report *report, sentence_fn emit, void *context)
 		emit(no_window_text(report), context);
 	else if (is_nothing_notable(report))
 		tell(emit, context,
-		     "The trace shows nothing notable: the worst of %" PRIu64
-		     " %ss of %s was %s, and "
+		     "%s nothing notable: the worst of %" PRIu64 " %ss of %s was %s, and "
 		     "the usual one about %s. To look into it all the same, add --at %s.",
+		     explanation->is_rt_first && explanation->other.ns ?
+			     "At real-time priority there is" :
+			     "The trace shows",
 		     window->peers, wl_window_kind_name(window->kind),
 		     show_task(&window->task).text, show_duration(window->duration_ns).text,
 		     show_duration(window->typical_ns).text,

@@ -96,6 +96,8 @@ static struct shown value_of(const struct filling *filling, const char *name)
 
 	if (wl_starts_with(name, "{task}") && !filling->task)
 		return show_actor(filling, &share->task);
+	if (wl_starts_with(name, "{its}"))
+		return filling->task ? (struct shown){ "their" } : (struct shown){ "its" };
 	if (wl_starts_with(name, "{origin}"))
 		return show_actor(filling, &share->origin);
 	if (wl_starts_with(name, "{prio}"))

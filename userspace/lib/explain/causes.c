@@ -246,7 +246,7 @@ const struct wl_cause_row wl_causes[WL_CAUSES] = {
 				   .verdict = "{task} kept the CPU with preemption off" },
 	[WL_CAUSE_RUN_QUEUE] = { "run-queue", is_a_peers_turn, .has_culprit = true,
 				 .has_code = true,
-				 .verdict = "{waiter} was queued while {task} took its turn" },
+				 .verdict = "{waiter} was queued while {task} took {its} turn" },
 	[WL_CAUSE_UNKNOWN] = { "unknown", is_anything_else, .has_culprit = true, .has_code = true,
 			       .verdict = "the trace does not show why[; {task} had the CPU]",
 			       .gloss = "the trace does not show why" },

@@ -17,7 +17,7 @@ struct wl_cause_row {
 	bool has_culprit; /* the task that has the CPU answers for it */
 	bool has_code;	  /* so does the function that runs */
 	/*
-	 * {task}, {prio}, {what}, {waiter} and {waiter_prio} stand for the share's. Words in
+	 * {task}, {prio}, {its}, {what}, {waiter} and {waiter_prio} stand for the share's. Words in
 	 * brackets are left out where the share lacks one of those.
 	 */
 	const char *verdict;

@@ -20,6 +20,8 @@ static int replay_plan(struct wl_replay_job *job, struct wl_tally *tallies, size
 {
 	int ret = wl_replay(job, error), changed = wl_hindsight_apply(job->plan);
 
+	if (!changed)
+		changed = !!job->plan->raised.count;
 	if (ret || changed <= 0)
 		return ret ?: changed ? wl_fail_memory(error) : 0;
 	for (size_t i = 0; i < count; i++) {

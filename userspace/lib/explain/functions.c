@@ -84,30 +84,16 @@ struct total {
 	uint64_t depth_ns;	    /* the time times how many of its callers are known */
 };
 
-/* The innermost function of its path within which the time lies for certain, or NULL. */
-static const struct wl_path *certain_part(const struct wl_credit *credit)
-{
-	const struct wl_path *part = credit->path;
-
-	for (size_t i = 0; part && i < credit->alternatives.count; i++) {
-		const struct wl_path *path = credit->path;
-
-		while (path && path->function != credit->alternatives.items[i].function)
-			path = path->caller;
-		if (!path || path->depth < part->depth)
-			part = path;
-	}
-	return part;
-}
-
 static int add_to_totals(struct wl_map *totals, struct wl_arena *arena,
 			 const struct wl_credit *credit)
 {
-	const struct wl_path *certain = certain_part(credit);
+	uint64_t certain_ns = 0;
 
 	for (const struct wl_path *path = credit->path; path; path = path->caller) {
 		struct total *total = wl_map_get(totals, (uintptr_t)path->function);
 
+		if (credit->path->depth - path->depth < WL_MAX_ALTERNATIVES)
+			certain_ns += credit->certain_ns[credit->path->depth - path->depth];
 		if (!total) {
 			total = wl_arena_zalloc(arena, sizeof(*total));
 			if (!total || wl_map_put(totals, (uintptr_t)path->function, total))
@@ -117,7 +103,7 @@ static int add_to_totals(struct wl_map *totals, struct wl_arena *arena,
 			continue;
 		total->last = credit;
 		total->ns += credit->ns;
-		total->certain_ns += certain && path->depth <= certain->depth ? credit->ns : 0;
+		total->certain_ns += certain_ns;
 		if (!total->heaviest || credit->ns * path->depth > total->depth_ns) {
 			total->heaviest = credit;
 			total->path = path;

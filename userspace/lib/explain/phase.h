@@ -59,7 +59,9 @@ struct wl_phase {
 
 struct wl_plan {
 	WL_VEC(struct wl_phase) phases; /* by their start */
-	struct wl_arena blocks;
+	struct wl_map
+		raised; /* by task and turn: a priority that only the end of the turn showed */
+	struct wl_arena arena;
 };
 
 static inline struct wl_range wl_range_clip(struct wl_range range, uint64_t from_ns, uint64_t to_ns)

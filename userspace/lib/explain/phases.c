@@ -143,7 +143,7 @@ static int add_holders_sleep(struct planner *planner, const struct life *life,
 static int add_block(struct planner *planner, const struct life *life, const struct wl_wait *wait,
 		     struct wl_range time)
 {
-	struct wl_block *block = wl_arena_zalloc(&planner->plan->blocks, sizeof(*block));
+	struct wl_block *block = wl_arena_zalloc(&planner->plan->arena, sizeof(*block));
 	struct wl_phase phase = life->phase;
 	bool has_holder = wait->waker != WL_NO_TID && wait->link != WL_NO_TID;
 
@@ -320,5 +320,6 @@ void wl_plan_sort(struct wl_plan *plan)
 void wl_plan_free(struct wl_plan *plan)
 {
 	wl_vec_free(&plan->phases);
-	wl_arena_free(&plan->blocks);
+	wl_map_free(&plan->raised);
+	wl_arena_free(&plan->arena);
 }

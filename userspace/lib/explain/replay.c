@@ -45,6 +45,27 @@ static struct wl_thread *thread_of(struct replay *replay, struct wl_task *task)
 	return thread;
 }
 
+static uint64_t turn_key(const struct wl_task *task, uint64_t turn_ns)
+{
+	return wl_hash_mix(turn_ns, task->id.tid);
+}
+
+/* No event tells of a task that raises its own priority: that shows only as it leaves the CPU. */
+static int note_raise(struct replay *replay, const struct wl_event *event)
+{
+	const struct wl_cpu *cpu = replay->tracker->cpus[event->cpu];
+	int prio = event->sched_switch.prev.prio;
+	struct wl_plan *plan = replay->job->plan;
+	int *kept;
+
+	if (!replay->job->is_first || !replay->charger.open.count || !cpu->task ||
+	    cpu->task->id.tid != event->sched_switch.prev.tid || !wl_is_real_time(prio) ||
+	    prio >= cpu->task->priority.now)
+		return 0;
+	kept = wl_arena_copy(&plan->arena, &prio, sizeof(prio));
+	return kept ? wl_map_put(&plan->raised, turn_key(cpu->task, cpu->since_ns), kept) : -ENOMEM;
+}
+
 static int end_interval(struct replay *replay, int number, uint64_t end_ns,
 			const struct wl_step *end, bool in_nmi)
 {
@@ -52,6 +73,7 @@ static int end_interval(struct replay *replay, int number, uint64_t end_ns,
 	const struct wl_thread *thread;
 	struct wl_state state;
 	struct wl_range time;
+	const int *raised;
 
 	if (!replay->charger.open.count || !cpu || !cpu->view.task)
 		return 0;
@@ -61,6 +83,9 @@ static int end_interval(struct replay *replay, int number, uint64_t end_ns,
 	wl_view_close(&cpu->view, replay->tracker->cpus[number], &thread->calls, end_ns, end,
 		      &state);
 	state.cpu = number;
+	raised = wl_map_get(&replay->job->plan->raised, turn_key(state.task, state.turn_ns));
+	if (unlikely(raised))
+		state.priority = (struct wl_priority){ *raised, *raised };
 	if (in_nmi) {
 		state.context = WL_HARDIRQ_CONTEXT;
 		state.handler = "NMI";
@@ -193,6 +218,8 @@ static int in_range(struct replay *replay, struct replayed_cpu *cpu, const struc
 
 	if (!thread || wl_charge_until(&replay->charger, event->ts_ns) ||
 	    count_event(replay, cpu, thread->task, event))
+		return -ENOMEM;
+	if (event->kind == WL_SWITCH && note_raise(replay, event))
 		return -ENOMEM;
 	if (event->kind == WL_NMI)
 		ret = on_nmi(replay, &cpu->view, event);

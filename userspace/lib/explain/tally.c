@@ -74,6 +74,21 @@ void wl_weigh(struct wl_weighed *weighed, const struct wl_function *function, ui
 	weighed->items[i].weight = weight;
 }
 
+/* How many callers up the path holds every alternative too. WL_MAX_ALTERNATIVES if none does. */
+static size_t certain_level(const struct wl_naming *naming)
+{
+	const struct wl_path *path = naming->path;
+	size_t level = 0, left = naming->alternative_count;
+
+	while (left && path->caller && level < WL_MAX_ALTERNATIVES) {
+		path = path->caller;
+		level++;
+		for (size_t i = 0; left && i < naming->alternative_count; i++)
+			left -= naming->alternatives[i] == path->function;
+	}
+	return left ? WL_MAX_ALTERNATIVES : level;
+}
+
 static int add_credit(struct wl_tally *tally, const struct wl_bar *bar, size_t index,
 		      const struct wl_block *block, const struct wl_naming *naming)
 {
@@ -82,6 +97,7 @@ static int add_credit(struct wl_tally *tally, const struct wl_bar *bar, size_t i
 			    (uint64_t)index << 32 | (uint32_t)bar->task.tid);
 	struct wl_credit *credit = wl_map_get(&tally->credits, key);
 	uint64_t ns = bar->to_ns - bar->from_ns;
+	size_t level = certain_level(naming);
 
 	if (!credit) {
 		credit = calloc(1, sizeof(*credit));
@@ -96,6 +112,8 @@ static int add_credit(struct wl_tally *tally, const struct wl_bar *bar, size_t i
 	}
 	credit->ns += ns;
 	credit->calls += naming->entered;
+	if (level < WL_MAX_ALTERNATIVES)
+		credit->certain_ns[level] += ns;
 	for (size_t i = 0; i < naming->alternative_count; i++)
 		wl_weigh(&credit->alternatives, naming->alternatives[i], ns * (WL_MAX_WEIGHED - i));
 	return 0;

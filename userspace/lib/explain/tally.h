@@ -34,6 +34,9 @@ struct wl_credit {
 	size_t share;
 	const struct wl_block *block; /* where it is a holder's time: that one's share counts */
 	uint64_t ns, calls;
+	/* The time that lies for certain within the function so many callers up, and no further in.
+	 */
+	uint64_t certain_ns[WL_MAX_ALTERNATIVES];
 	struct wl_weighed alternatives;
 };
 

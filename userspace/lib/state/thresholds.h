@@ -11,8 +11,10 @@
 #define WL_SKEW_NS (5 * NS_PER_US)
 /* What the scheduler may take to queue a task, or to switch to one, while it is being traced. */
 #define WL_SCHEDULER_NS (100 * NS_PER_US)
+/* A task that yields is off its CPU this soon, even with every call traced. */
+#define WL_YIELD_NS (300 * NS_PER_US)
 /* An interrupt takes this long from being raised to its first event. */
-#define WL_DELIVERY_NS (3 * NS_PER_US)
+#define WL_DELIVERY_NS (5 * NS_PER_US)
 /* The next callback of a batch of timers follows the last one within this time. */
 #define WL_BATCH_GAP_NS (50 * NS_PER_US)
 

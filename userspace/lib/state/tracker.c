@@ -148,7 +148,7 @@ static int on_migrate(struct wl_tracker *tracker, struct wl_cpu *cpu, const stru
 static bool has_yielded(const struct wl_task *task, const struct wl_event *event)
 {
 	return task->yield_ns && task->priority.now == WL_DEADLINE_PRIO &&
-	       !event->sched_switch.preempted && event->ts_ns - task->yield_ns <= NS_PER_MS;
+	       !event->sched_switch.preempted && event->ts_ns - task->yield_ns <= WL_YIELD_NS;
 }
 
 static bool gives_way(const struct wl_task *task, const struct wl_event *event)
@@ -465,11 +465,9 @@ static int on_own_call(struct wl_tracker *tracker, struct wl_task *task,
 	if (event->kind == WL_YIELD) {
 		tracker->has_yields = true;
 		task->yield_ns = event->ts_ns;
-	} else if (event->kind != WL_TIMER_START) {
+	} else {
 		task->entering_futex =
 			event->kind == WL_FUTEX_ENTRY ? futex_of_call(event) : WL_NO_FUTEX;
-	} else if (!(event->flags & (WL_IN_HARDIRQ | WL_IN_SOFTIRQ))) {
-		wl_note_arming(tracker, task, event);
 	}
 	return 0;
 }
@@ -478,8 +476,9 @@ static int on_timer(struct wl_tracker *tracker, struct wl_cpu *cpu, const struct
 {
 	if (wl_timers_feed(&tracker->timers, &cpu->timers, event))
 		return -ENOMEM;
-	if (event->kind == WL_TIMER_START && (event->flags & WL_HAS_FLAGS || !cpu->hardirq))
-		return on_own_call(tracker, cpu->task, event);
+	if (event->kind == WL_TIMER_START && event->tid > 0 && cpu->task &&
+	    cpu->task->id.tid == event->tid)
+		wl_note_arming(tracker, cpu, event);
 	if (event->kind == WL_TIMER_ENTRY && tracker->timers.deadline_refill_ns == event->ts_ns)
 		end_yield(tracker, cpu, event);
 	return 0;

@@ -76,22 +76,25 @@ void wl_note_waker(const struct wl_tracker *tracker, const struct wl_cpu *cpu, s
 	wait->chain_ns = WL_MIN(wait->chain_ns, wait->due_ns);
 }
 
-void wl_note_arming(const struct wl_tracker *tracker, struct wl_task *task,
+void wl_note_arming(const struct wl_tracker *tracker, const struct wl_cpu *cpu,
 		    const struct wl_event *event)
 {
 	const struct wl_function *function =
 		wl_function_at(tracker->functions, event->timer.function);
+	bool in_handler = is_in(event, WL_IN_HARDIRQ | WL_IN_SOFTIRQ, cpu->hardirq ?: cpu->softirq);
+	struct wl_task *task = cpu->task;
 	struct wl_alarm *alarm = &task->alarm;
 
 	/*
 	 * A deadline task's timer is armed both when it yields and when its budget runs out. The
-	 * second is nearly always noticed by an interrupt.
+	 * second is nearly always noticed by an interrupt. The switch-out will show its policy.
 	 */
-	if (wl_plays(function, WL_ROLE_DEADLINE_TIMER) && task->priority.now == WL_DEADLINE_PRIO) {
+	if (wl_plays(function, WL_ROLE_DEADLINE_TIMER)) {
 		task->budget_timer = event->timer.id;
 		if (!tracker->has_yields)
-			task->yield_ns = event->ts_ns;
-	} else if (wl_plays(function, WL_ROLE_SLEEP_TIMER) || event->timer.id == alarm->id) {
+			task->yield_ns = in_handler ? 0 : event->ts_ns;
+	} else if (!in_handler &&
+		   (wl_plays(function, WL_ROLE_SLEEP_TIMER) || event->timer.id == alarm->id)) {
 		if (alarm->has_offset || tracker->timers.monotonic_trace)
 			alarm->due_ns = event->timer.expires_ns + alarm->offset_ns;
 	}

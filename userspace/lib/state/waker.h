@@ -9,8 +9,8 @@
 void wl_note_waker(const struct wl_tracker *tracker, const struct wl_cpu *cpu, struct wl_task *task,
 		   const struct wl_event *event);
 
-/* The running @task arms a timer. */
-void wl_note_arming(const struct wl_tracker *tracker, struct wl_task *task,
+/* A timer is armed on @cpu, which has a task. */
+void wl_note_arming(const struct wl_tracker *tracker, const struct wl_cpu *cpu,
 		    const struct wl_event *event);
 
 #endif
