@@ -22,8 +22,8 @@ static void add_alternative(struct wl_naming *naming, const struct wl_function *
 static bool may_be_user(const struct wl_ended_gap *ended, const struct wl_bar *bar)
 {
 	return ended->context == WL_TASK_CONTEXT && bar->task.tid &&
-	       bar->cause != WL_CAUSE_PREEMPT_OFF && bar->cause != WL_CAUSE_IRQS_OFF &&
-	       bar->cause != WL_CAUSE_SCHEDULER;
+	       !ended->gap->of_kernel_thread && bar->cause != WL_CAUSE_PREEMPT_OFF &&
+	       bar->cause != WL_CAUSE_IRQS_OFF && bar->cause != WL_CAUSE_SCHEDULER;
 }
 
 /* The kernel was on its way out before the gap, or is entered anew after it. */

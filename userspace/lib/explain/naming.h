@@ -30,6 +30,7 @@ struct wl_gap {
 	WL_VEC(struct wl_sample) samples;
 	const struct wl_function *callback; /* what events say is running, where no call does */
 	bool opened_by_call;
+	bool of_kernel_thread;
 	bool in_kernel; /* an interrupt returned to kernel mode in it */
 };
 

@@ -207,8 +207,9 @@ static int add_wait(struct planner *planner, const struct life *life, const stru
 	uint64_t out_ns = wait->out_ns;
 	struct wl_range running, asleep, late = wl_range_clip(time, due_ns, wait->end_ns);
 
+	/* A holder that the trace has not seen leave a CPU was asleep before it began. */
 	if (wait->out_ns == WL_UNKNOWN)
-		out_ns = planner->chain ? wait->chain_ns : due_ns;
+		out_ns = life->phase.of_holder ? at_ns : planner->chain ? wait->chain_ns : due_ns;
 	running = wl_range_clip(time, at_ns, WL_MIN(out_ns, due_ns));
 	asleep = wl_range_clip(time, running.to, due_ns);
 	if (!life->depth && window->runnable_ns == window->start_ns && window->kind == WL_SPAN &&

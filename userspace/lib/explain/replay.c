@@ -41,6 +41,7 @@ static struct wl_thread *thread_of(struct replay *replay, struct wl_task *task)
 		return NULL;
 	}
 	thread->task = task;
+	thread->gaps[WL_TASK_CONTEXT].of_kernel_thread = wl_is_kernel_thread(task->id.comm);
 	task->data = *slot = thread;
 	return thread;
 }

@@ -113,7 +113,7 @@ static const struct {
 	  "strncmp rep_movs_alternative rep_stos_alternative copy_user_* _copy_to_* _copy_from_* "
 	  "__arch_copy_* __arch_clear_user clear_page* copy_page copy_page_to_iter* "
 	  "copy_page_from_iter* copy_folio_from_iter* copy_mc_* __check_object_size "
-	  "check_stack_object __x86_return_thunk __x86_indirect_* srso_* retbleed_* its_return_thunk" },
+	  "check_stack_object bpf_lsm_* __x86_return_thunk __x86_indirect_* srso_* retbleed_* its_return_thunk" },
 	{ WL_ROLE_TRACEPOINT | WL_ROLE_PRIMITIVE,
 	  "trace_event_raw_event_* perf_trace_* __traceiter_* trace_event_buffer_commit "
 	  "event_triggers_* stacktrace_trigger function_trace_call function_call_trace* "
@@ -258,6 +258,15 @@ bool wl_is_softirq_thread(const char *comm)
 {
 	return comm && is_listed(comm, strlen(comm),
 				 "ksoftirqd/* ktimers/* ktimersoftd/* sirq-* irq/* rcuc/*");
+}
+
+bool wl_is_kernel_thread(const char *comm)
+{
+	return wl_is_softirq_thread(comm) || wl_is_stopper(comm) ||
+	       (comm &&
+		is_listed(comm, strlen(comm),
+			  "kworker/* rcu_* rcuo* rcub/* cpuhp/* irq_work/* napi/* pr/* jbd2/* "
+			  "kswapd* kcompactd* khugepaged ksmd kthreadd"));
 }
 
 bool wl_is_stopper(const char *comm)

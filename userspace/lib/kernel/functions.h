@@ -29,13 +29,15 @@
 
 /* The scheduler. */
 #define WL_ROLE_SCHEDULE WL_ROLE(16)
-#define WL_ROLE_SCHEDULE_START WL_ROLE(17) /* the first call of __schedule(), which is not traced \
-					    */
+#define WL_ROLE_SCHEDULE_START                                             \
+	WL_ROLE(17) /* the first call of __schedule(), which is not traced \
+		     */
 #define WL_ROLE_WAKEUP WL_ROLE(18)
 #define WL_ROLE_QUEUED_WAKEUP WL_ROLE(19) /* finishes a wake-up that another CPU began */
 #define WL_ROLE_THROTTLE WL_ROLE(20)	  /* a cgroup has used its quota on this CPU */
-#define WL_ROLE_MAY_THROTTLE WL_ROLE(21)  /* the same where the scheduler calls it to pick a task \
-					   */
+#define WL_ROLE_MAY_THROTTLE                                                \
+	WL_ROLE(21) /* the same where the scheduler calls it to pick a task \
+		     */
 #define WL_ROLE_PICK WL_ROLE(22)
 #define WL_ROLE_UNTHROTTLE WL_ROLE(23)
 #define WL_ROLE_FUTEX WL_ROLE(24)
@@ -89,6 +91,8 @@ struct wl_range wl_futex_addresses(const struct wl_trace *trace);
 
 /* Whether a task of this name is a kernel thread that runs softirqs. */
 bool wl_is_softirq_thread(const char *comm);
+/* Whether it is one of the well-known threads that never run in user mode. */
+bool wl_is_kernel_thread(const char *comm);
 /* Whether it is a CPU's stopper, which outranks every task whatever priority it shows. */
 bool wl_is_stopper(const char *comm);
 

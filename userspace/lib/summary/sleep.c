@@ -493,3 +493,23 @@ int wl_sleeps_find(struct wl_trace *trace, struct wl_selection *selection, struc
 	free(search.cpus);
 	return ret;
 }
+
+void wl_sleeps_free(struct wl_sleeps *sleeps)
+{
+	wl_vec_for_each(row, &sleeps->rows)
+		wl_vec_free(&row->wakers);
+	wl_vec_free(&sleeps->rows);
+	wl_vec_free(&sleeps->open);
+	wl_pool_free(&sleeps->stacks);
+}
+
+const char *wl_waker_kind_name(enum wl_waker_kind kind)
+{
+	static const char *const names[] = {
+		[WL_WAKER_UNKNOWN] = "unknown", [WL_WAKER_TASK] = "task",
+		[WL_WAKER_TIMER] = "timer",	[WL_WAKER_HARDIRQ] = "hardirq",
+		[WL_WAKER_SOFTIRQ] = "softirq",
+	};
+
+	return names[kind];
+}

@@ -173,12 +173,3 @@ void wl_sleep_rows_free(struct wl_sleep_rows *rows)
 	wl_map_free(&rows->by_key);
 	wl_pool_free(&rows->keys);
 }
-
-void wl_sleeps_free(struct wl_sleeps *sleeps)
-{
-	wl_vec_for_each(row, &sleeps->rows)
-		wl_vec_free(&row->wakers);
-	wl_vec_free(&sleeps->rows);
-	wl_vec_free(&sleeps->open);
-	wl_pool_free(&sleeps->stacks);
-}

@@ -4,7 +4,7 @@
 #define WL_SUMMARY_SLEEP_ROWS_H
 
 #include "state/tracker.h"
-#include "summary/sleep.h"
+#include "summary/sleep_result.h"
 
 /* Zeroed memory has no rows. */
 struct wl_sleep_rows {

@@ -4,7 +4,7 @@
 #define WL_SUMMARY_SLEEP_STACKS_H
 
 #include "kernel/functions.h"
-#include "summary/sleep.h"
+#include "summary/sleep_result.h"
 
 extern const struct wl_sleep_stack wl_no_stack;
 

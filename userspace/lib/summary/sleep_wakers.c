@@ -7,17 +7,6 @@ const struct wl_wake wl_unknown_wake = {
 	.waker = { .task.tid = WL_NO_TID, .stack = &wl_no_stack },
 };
 
-const char *wl_waker_kind_name(enum wl_waker_kind kind)
-{
-	static const char *const names[] = {
-		[WL_WAKER_UNKNOWN] = "unknown", [WL_WAKER_TASK] = "task",
-		[WL_WAKER_TIMER] = "timer",	[WL_WAKER_HARDIRQ] = "hardirq",
-		[WL_WAKER_SOFTIRQ] = "softirq",
-	};
-
-	return names[kind];
-}
-
 static void set_handler(struct wl_wake *wake, enum wl_waker_kind kind, const char *what)
 {
 	wake->task = NULL;
