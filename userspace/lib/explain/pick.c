@@ -10,6 +10,9 @@
 #include "model/markers.h"
 #include "state/thresholds.h"
 
+/* Among a machine's tasks, so many have notes. Those that were asked for always do. */
+#define MAX_NOTES 2048
+
 /* What puts a window before longer ones. Each counts for more than all before it. */
 enum rank {
 	REAL_TIME = 1 << 0,
@@ -35,6 +38,7 @@ struct picker {
 	bool own_choice; /* the user has chosen tasks */
 	struct wl_candidate marker_cycle;
 	struct wl_aside real_time_block;
+	size_t note_count;
 	bool lost_in_stretch;
 };
 
@@ -108,6 +112,16 @@ static int keep_for_later(struct picker *picker, const struct wl_task *task, str
 	return 0;
 }
 
+static bool deserves_notes(const struct picker *picker, const struct wl_task *task,
+			   const struct wl_bounds *bounds)
+{
+	const struct wl_selection *selection = picker->options->selection;
+
+	return picker->note_count < MAX_NOTES || (!task->selected && task->has_parents_name) ||
+	       wl_is_real_time(bounds->base_prio) ||
+	       (task->selected && selection && !wl_selection_is_all(selection));
+}
+
 static int on_window(struct wl_task *task, const struct wl_bounds *bounds, void *context)
 {
 	struct picker *picker = context;
@@ -121,14 +135,16 @@ static int on_window(struct wl_task *task, const struct wl_bounds *bounds, void 
 		wl_candidate_set(&picker->marker_cycle, task, bounds);
 	if (!task->selected && !ranked)
 		return 0;
-	if (!notes)
+	if (!notes && deserves_notes(picker, task, bounds)) {
 		notes = task->data =
 			wl_arena_zalloc(&picker->finder->tracker.arena, sizeof(*notes));
-	if (!notes)
-		return -ENOMEM;
+		picker->note_count++;
+		if (!notes)
+			return -ENOMEM;
+	}
 	if (!task->selected)
-		return keep_for_later(picker, task, notes, bounds);
-	if (wl_usual_add(&notes->usual, bounds, ranking->cycles || explanation->marker))
+		return notes ? keep_for_later(picker, task, notes, bounds) : 0;
+	if (notes && wl_usual_add(&notes->usual, bounds, ranking->cycles || explanation->marker))
 		return -ENOMEM;
 	if (!ranked && bounds->wait)
 		keep_longer(&explanation->delay, task, bounds->start_ns, bounds->end_ns);

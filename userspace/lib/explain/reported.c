@@ -8,7 +8,7 @@ static uint64_t earliest_due_ns(const struct wl_task *task)
 {
 	const struct wl_wait *wait = &task->wait;
 
-	if (wait->end_ns != task->cycle.running_ns)
+	if (wait->end_ns != wl_extras_of(task)->cycle.running_ns)
 		return 0;
 	/* The task counts from the time that it asked for, the kernel from that and the slack. */
 	if (wait->by_timer && !wait->timer_unseen)
@@ -19,7 +19,7 @@ static uint64_t earliest_due_ns(const struct wl_task *task)
 static uint64_t length_ns(const struct wl_trace *trace, const struct wl_task *task, uint64_t figure,
 			  uint64_t marker_ns)
 {
-	const struct wl_cycle *cycle = &task->cycle;
+	const struct wl_cycle *cycle = &wl_extras_of(task)->cycle;
 	uint64_t longest_ns = marker_ns - earliest_due_ns(task);
 	bool ns_fit =
 		figure <= longest_ns && figure + WL_SKEW_NS >= cycle->running_ns - cycle->start_ns;
@@ -37,7 +37,7 @@ static uint64_t length_ns(const struct wl_trace *trace, const struct wl_task *ta
 bool wl_reported_window(const struct wl_trace *trace, const struct wl_task *task, uint64_t figure,
 			uint64_t marker_ns, struct wl_bounds *bounds)
 {
-	const struct wl_cycle *cycle = &task->cycle;
+	const struct wl_cycle *cycle = &wl_extras_of(task)->cycle;
 	uint64_t ns = cycle->start_ns ? length_ns(trace, task, figure, marker_ns) : 0;
 	uint64_t end_ns = cycle->running_ns;
 

@@ -5,6 +5,8 @@
 
 /* A timeline shows no detail finer than its window divided by this. */
 #define TIMELINE_STEPS 8192
+/* A window that is not shown tells so many shares apart. The rest have a cause, but no task. */
+#define MAX_UNSHOWN_SHARES 256
 
 static bool is_like(const struct wl_share *a, const struct wl_share *b)
 {
@@ -24,6 +26,9 @@ static int find_share(struct wl_tally *tally, const struct wl_share *share, size
 		if (is_like(&window->shares.items[*index], share))
 			return 0;
 	}
+	if (!tally->shown && window->shares.count >= MAX_UNSHOWN_SHARES &&
+	    share->task.tid != WL_NO_TID)
+		return -E2BIG;
 	*index = window->shares.count;
 	if (!wl_vec_add(&tally->sums) || !wl_vec_add(&window->shares))
 		return -ENOMEM;
@@ -34,11 +39,18 @@ static int find_share(struct wl_tally *tally, const struct wl_share *share, size
 
 int wl_tally_share(struct wl_tally *tally, const struct wl_share *share, uint64_t ns, size_t *index)
 {
+	int ret = find_share(tally, share, index);
 	struct wl_share_sums *sums;
-	struct wl_share *row;
+	struct wl_share others, *row;
 
-	if (find_share(tally, share, index))
-		return -ENOMEM;
+	if (ret == -E2BIG) {
+		others = *share;
+		others.task = WL_NO_TASK;
+		share = &others;
+		ret = find_share(tally, share, index);
+	}
+	if (ret)
+		return ret;
 	row = &tally->window->shares.items[*index];
 	sums = &tally->sums.items[*index];
 	/* In all that does not tell shares apart, the longest stretch speaks for the rest. */

@@ -48,7 +48,10 @@ void wl_tracker_rewind(struct wl_tracker *tracker)
 	wl_vec_for_each(each, &tracker->tasks) {
 		struct wl_task *task = *each;
 
+		if (task->extras)
+			*task->extras = (struct wl_extras){ 0 };
 		*task = (struct wl_task){ .id = task->id,
+					  .extras = task->extras,
 					  .priority = { task->first_prio, task->first_prio },
 					  .first_prio = task->first_prio,
 					  .wait.out_ns = WL_UNKNOWN };
@@ -70,6 +73,15 @@ struct wl_cpu *wl_tracker_add_cpu(struct wl_tracker *tracker, int number)
 		init_task(&cpu->idle, 0, "<idle>");
 	tracker->cpus[number] = cpu;
 	return cpu;
+}
+
+struct wl_extras *wl_tracker_extras(struct wl_tracker *tracker, struct wl_task *task)
+{
+	if (!task->extras) {
+		task->extras = wl_arena_zalloc(&tracker->arena, sizeof(*task->extras));
+		tracker->extras_count++;
+	}
+	return task->extras;
 }
 
 void wl_tracker_reconsider(struct wl_tracker *tracker, struct wl_task *task)

@@ -33,11 +33,23 @@ struct wl_cycle {
 	short cpu;
 };
 
+/* What most of a machine's tasks never need. */
+struct wl_extras {
+	struct wl_cycle cycle;
+	struct wl_alarm alarm;
+	uint64_t yield_ns;     /* when it last gave up the rest of a deadline budget */
+	uint64_t budget_timer; /* the timer that ends that rest, or 0 */
+	uint64_t boosted_ns;   /* when it last inherited a priority, which was @boost */
+	uint64_t boosting_ns;  /* when it last lent its own */
+	int boost;
+};
+
 /* One lifetime of a thread id. Each CPU has its own idle task. It lasts as long as the tracker. */
 struct wl_task {
 	struct wl_task_id id; /* with the name that it has now */
 	struct wl_priority priority;
 	enum wl_task_state state;
+	int first_prio;
 	uint64_t since_ns;
 	void *data;	 /* the tracker's user's */
 	bool selected;	 /* a later name does not undo it, unless the earlier was the parent's */
@@ -47,14 +59,8 @@ struct wl_task {
 	uint8_t entering_futex; /* enum wl_futex */
 	short running_on;	/* its CPU, or else its last */
 	struct wl_wait wait;
-	uint64_t chain_ns;     /* where the chain of wake-ups behind its present work began, or 0 */
-	uint64_t yield_ns;     /* when it last gave up the rest of a deadline budget */
-	uint64_t budget_timer; /* the timer that ends that rest, or 0 */
-	uint64_t boosted_ns;   /* when it last inherited a priority, which was @boost */
-	uint64_t boosting_ns;  /* when it last lent its own */
-	int boost, first_prio;
-	struct wl_alarm alarm;
-	struct wl_cycle cycle;
+	uint64_t chain_ns; /* where the chain of wake-ups behind its present work began, or 0 */
+	struct wl_extras *extras; /* NULL until it has any */
 };
 
 /* What limits real-time tasks on a CPU. */
@@ -90,6 +96,7 @@ struct wl_tracker {
 	struct wl_cpu **cpus;
 	uint64_t whole_from_ns; /* no events are missing from here on */
 	uint64_t ran_unseen;
+	size_t extras_count;
 	bool has_wakeup, has_yields;
 };
 
@@ -123,6 +130,17 @@ static inline struct wl_cpu *wl_tracker_cpu(struct wl_tracker *tracker, int numb
 /* The living task that a payload names, with its name brought up to date. */
 struct wl_task *wl_tracker_named(struct wl_tracker *tracker, struct wl_cpu *cpu,
 				 const struct wl_event_task *named);
+
+/* Its extras, to be written to. */
+struct wl_extras *wl_tracker_extras(struct wl_tracker *tracker, struct wl_task *task);
+
+/* The same to be read: all zero where it has none. */
+static inline const struct wl_extras *wl_extras_of(const struct wl_task *task)
+{
+	static const struct wl_extras none;
+
+	return task->extras ? task->extras : &none;
+}
 
 /* Asks the trace again for the process and cgroup of @task, and the selection about those. */
 void wl_tracker_reconsider(struct wl_tracker *tracker, struct wl_task *task);

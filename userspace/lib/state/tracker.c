@@ -24,7 +24,8 @@ static void forget_if_stale(struct wl_tracker *tracker, struct wl_task *task)
 	task->state = WL_UNSEEN;
 	task->wait.out_ns = WL_UNKNOWN;
 	task->woken_early = false;
-	task->chain_ns = task->alarm.due_ns = 0;
+	task->chain_ns = 0;
+	wl_clear_alarm(task);
 }
 
 static struct wl_task *find_task(struct wl_tracker *tracker, struct wl_cpu *cpu,
@@ -58,7 +59,7 @@ static void enqueue(struct wl_tracker *tracker, struct wl_task *task, uint64_t t
 	struct wl_wait *wait = &task->wait;
 
 	wait->runnable_ns = ts_ns;
-	wait->moves[0] = (struct wl_move){ ts_ns, cpu };
+	wait->moves[0] = (struct wl_move){ ts_ns, (short)cpu };
 	wait->move_count = 1;
 	wait->prio = task->priority.now;
 	wait->base_prio = task->priority.base;
@@ -128,7 +129,7 @@ static void add_move(struct wl_wait *wait, uint64_t ts_ns, int cpu)
 {
 	if (wait->move_count == WL_MAX_MOVES)
 		wait->moves[--wait->move_count - 1].cpu = -1;
-	wait->moves[wait->move_count++] = (struct wl_move){ ts_ns, cpu };
+	wait->moves[wait->move_count++] = (struct wl_move){ ts_ns, (short)cpu };
 }
 
 static int on_migrate(struct wl_tracker *tracker, struct wl_cpu *cpu, const struct wl_event *event)
@@ -147,17 +148,20 @@ static int on_migrate(struct wl_tracker *tracker, struct wl_cpu *cpu, const stru
 
 static bool has_yielded(const struct wl_task *task, const struct wl_event *event)
 {
-	return task->yield_ns && task->priority.now == WL_DEADLINE_PRIO &&
-	       !event->sched_switch.preempted && event->ts_ns - task->yield_ns <= WL_YIELD_NS;
+	uint64_t yield_ns = wl_extras_of(task)->yield_ns;
+
+	return yield_ns && task->priority.now == WL_DEADLINE_PRIO &&
+	       !event->sched_switch.preempted && event->ts_ns - yield_ns <= WL_YIELD_NS;
 }
 
 static bool gives_way(const struct wl_task *task, const struct wl_event *event)
 {
 	const struct wl_event_task *next = &event->sched_switch.next;
+	uint64_t boosting_ns = wl_extras_of(task)->boosting_ns;
 
 	if (!event->sched_switch.preempted)
 		return false;
-	if (task->boosting_ns && event->ts_ns - task->boosting_ns <= WL_SCHEDULER_NS)
+	if (boosting_ns && event->ts_ns - boosting_ns <= WL_SCHEDULER_NS)
 		return true;
 	return !next->tid && wl_is_real_time(task->priority.now);
 }
@@ -191,8 +195,8 @@ static void switch_out(struct wl_tracker *tracker, struct wl_task *task,
 	if (preempted && unlikely(has_yielded(task, event))) {
 		preempted = false;
 		state = 'S';
-	} else {
-		task->budget_timer = 0;
+	} else if (task->extras) {
+		task->extras->budget_timer = 0;
 	}
 	tracker->ran_unseen +=
 		task->state == WL_RUNNABLE && wait->out_ns != WL_UNKNOWN && !task->woken_early;
@@ -203,7 +207,8 @@ static void switch_out(struct wl_tracker *tracker, struct wl_task *task,
 	wait->is_first = false;
 	wait->futex = task->entering_futex;
 	wait->slept_in = NULL;
-	task->yield_ns = 0;
+	if (task->extras)
+		task->extras->yield_ns = 0;
 	task->running_on = (short)event->cpu;
 	if (state == 'X' || state == 'Z')
 		set_state(task, WL_DEAD, event->ts_ns);
@@ -222,7 +227,7 @@ static void end_yield(struct wl_tracker *tracker, struct wl_cpu *cpu, const stru
 	if (!callback || !wl_plays(callback->function, WL_ROLE_DEADLINE_TIMER))
 		return;
 	task = wl_tracker_task(tracker, callback->armed_by);
-	if (!task || task->state != WL_SLEEPING || task->budget_timer != callback->id)
+	if (!task || task->state != WL_SLEEPING || wl_extras_of(task)->budget_timer != callback->id)
 		return;
 	begin_wake(tracker, cpu, task, event);
 	task->wait.stand_in = false;
@@ -252,7 +257,7 @@ static int switch_in(struct wl_tracker *tracker, struct wl_task *task, const str
 	if (task->state != WL_RUNNABLE || !wait->preempted)
 		task->entering_futex = WL_NO_FUTEX;
 	task->woken_early = false;
-	task->alarm.due_ns = 0;
+	wl_clear_alarm(task);
 	task->running_on = (short)event->cpu;
 	set_state(task, WL_RUNNING, event->ts_ns);
 	if (!counts)
@@ -263,7 +268,7 @@ static int switch_in(struct wl_tracker *tracker, struct wl_task *task, const str
 	wait->refill_ns = last_refill(&tracker->timers, wait->prio);
 	/* sched_waking names the CPU that the task last ran on, not the one that it is given. */
 	if (wait->move_count == 1 && (wait->stand_in || wait->moves[0].cpu < 0))
-		wait->moves[0].cpu = event->cpu;
+		wait->moves[0].cpu = (short)event->cpu;
 	if (!task->chain_ns || wl_wait_is_rest(wait))
 		task->chain_ns = wait->chain_ns;
 	return tracker->on_wait ? tracker->on_wait(task, wait, tracker->context) : 0;
@@ -335,10 +340,15 @@ static int on_set_prio(struct wl_tracker *tracker, struct wl_cpu *cpu, const str
 		task->first_prio = task->priority.base;
 	if (!wl_is_boosted(task->priority))
 		return 0;
-	task->boost = task->priority.now;
-	task->boosted_ns = event->ts_ns;
-	if (cpu->task && cpu->task != task)
-		cpu->task->boosting_ns = event->ts_ns;
+	if (!wl_tracker_extras(tracker, task))
+		return -ENOMEM;
+	task->extras->boost = task->priority.now;
+	task->extras->boosted_ns = event->ts_ns;
+	if (!cpu->task || cpu->task == task)
+		return 0;
+	if (!wl_tracker_extras(tracker, cpu->task))
+		return -ENOMEM;
+	cpu->task->extras->boosting_ns = event->ts_ns;
 	return 0;
 }
 
@@ -464,7 +474,9 @@ static int on_own_call(struct wl_tracker *tracker, struct wl_task *task,
 		return 0;
 	if (event->kind == WL_YIELD) {
 		tracker->has_yields = true;
-		task->yield_ns = event->ts_ns;
+		if (!wl_tracker_extras(tracker, task))
+			return -ENOMEM;
+		task->extras->yield_ns = event->ts_ns;
 	} else {
 		task->entering_futex =
 			event->kind == WL_FUTEX_ENTRY ? futex_of_call(event) : WL_NO_FUTEX;
@@ -478,7 +490,7 @@ static int on_timer(struct wl_tracker *tracker, struct wl_cpu *cpu, const struct
 		return -ENOMEM;
 	if (event->kind == WL_TIMER_START && event->tid > 0 && cpu->task &&
 	    cpu->task->id.tid == event->tid)
-		wl_note_arming(tracker, cpu, event);
+		return wl_note_arming(tracker, cpu, event);
 	if (event->kind == WL_TIMER_ENTRY && tracker->timers.deadline_refill_ns == event->ts_ns)
 		end_yield(tracker, cpu, event);
 	return 0;
@@ -626,7 +638,7 @@ int wl_tracker_finish(struct wl_tracker *tracker, int ret, struct wl_error *erro
 static void end_sleep(const struct wl_tracker *tracker, const struct wl_task *task,
 		      struct wl_wait *wait)
 {
-	uint64_t due_ns = task->alarm.due_ns;
+	uint64_t due_ns = wl_extras_of(task)->alarm.due_ns;
 
 	wait->due_ns = wait->waking_ns = wait->runnable_ns = wait->end_ns;
 	wait->by_timer = due_ns && due_ns < wait->end_ns && !wl_wait_is_block(wait) &&

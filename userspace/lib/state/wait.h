@@ -11,8 +11,8 @@
 /* From @ts_ns the task was queued on @cpu; -1 where it moved too often to keep count. */
 struct wl_move {
 	uint64_t ts_ns;
-	int cpu;
-};
+	short cpu;
+} __attribute__((packed));
 
 enum wl_futex {
 	WL_NO_FUTEX,

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 #include "state/waker.h"
 
+#include <errno.h>
+
 /* Some sources give the context without the other flags. */
 static bool is_in(const struct wl_event *event, uint8_t context_flags, const char *handler)
 {
@@ -28,22 +30,24 @@ static void note_timer(struct wl_task *task, const struct wl_callback *callback,
 	wait->timer_unseen = !callback->start_seen;
 	wait->timer_prio = thread ? thread->priority.now : WL_NO_PRIO;
 	wait->due_ns = WL_MIN(wait->due_ns, callback->expiry_ns);
-	task->alarm = (struct wl_alarm){ .id = callback->id,
-					 .offset_ns = callback->offset_ns,
-					 .has_offset = true };
+	if (task->extras)
+		task->extras->alarm = (struct wl_alarm){ .id = callback->id,
+							 .offset_ns = callback->offset_ns,
+							 .has_offset = true };
 }
 
 static void note_task(const struct wl_tracker *tracker, struct wl_wait *wait,
 		      const struct wl_task *waker)
 {
+	const struct wl_extras *extras = wl_extras_of(waker);
 	uint64_t asleep_ns = wait->out_ns == WL_UNKNOWN ? 0 : wait->out_ns;
 
 	wait->link = waker->id.tid;
 	wait->waker_comm = waker->id.comm;
 	wait->waker_priority = waker->priority;
 	/* A holder has given the priority back by the time that it wakes the lender. */
-	if (waker->boosted_ns && waker->boosted_ns + NS_PER_MS >= asleep_ns)
-		wait->waker_priority.now = WL_MIN(waker->boost, waker->priority.now);
+	if (extras->boosted_ns && extras->boosted_ns + NS_PER_MS >= asleep_ns)
+		wait->waker_priority.now = WL_MIN(extras->boost, waker->priority.now);
 	if (waker->chain_ns && waker->wait.end_ns > asleep_ns)
 		wait->chain_ns = WL_MAX(WL_MAX(waker->chain_ns, asleep_ns), tracker->whole_from_ns);
 }
@@ -66,7 +70,7 @@ void wl_note_waker(const struct wl_tracker *tracker, const struct wl_cpu *cpu, s
 	wait->link = WL_NO_TID;
 	wait->chain_ns = WL_UNKNOWN;
 	wait->by_timer = wait->timer_unseen = false;
-	task->alarm.due_ns = 0;
+	wl_clear_alarm(task);
 	if (callback && wl_is_own_timer(callback, task->id.tid))
 		note_timer(task, callback, current);
 	else if (current && current != task)
@@ -76,26 +80,32 @@ void wl_note_waker(const struct wl_tracker *tracker, const struct wl_cpu *cpu, s
 	wait->chain_ns = WL_MIN(wait->chain_ns, wait->due_ns);
 }
 
-void wl_note_arming(const struct wl_tracker *tracker, const struct wl_cpu *cpu,
-		    const struct wl_event *event)
+int wl_note_arming(struct wl_tracker *tracker, const struct wl_cpu *cpu,
+		   const struct wl_event *event)
 {
 	const struct wl_function *function =
 		wl_function_at(tracker->functions, event->timer.function);
 	bool in_handler = is_in(event, WL_IN_HARDIRQ | WL_IN_SOFTIRQ, cpu->hardirq ?: cpu->softirq);
-	struct wl_task *task = cpu->task;
-	struct wl_alarm *alarm = &task->alarm;
+	struct wl_extras *extras;
 
+	if (!wl_plays(function, WL_ROLE_DEADLINE_TIMER) &&
+	    (in_handler || wl_plays(function, WL_ROLE_KERNEL_TIMER)))
+		return 0;
+	extras = wl_tracker_extras(tracker, cpu->task);
+	if (!extras)
+		return -ENOMEM;
 	/*
 	 * A deadline task's timer is armed both when it yields and when its budget runs out. The
 	 * second is nearly always noticed by an interrupt. The switch-out will show its policy.
 	 */
 	if (wl_plays(function, WL_ROLE_DEADLINE_TIMER)) {
-		task->budget_timer = event->timer.id;
+		extras->budget_timer = event->timer.id;
 		if (!tracker->has_yields)
-			task->yield_ns = in_handler ? 0 : event->ts_ns;
-	} else if (!in_handler &&
-		   (wl_plays(function, WL_ROLE_SLEEP_TIMER) || event->timer.id == alarm->id)) {
-		if (alarm->has_offset || tracker->timers.monotonic_trace)
-			alarm->due_ns = event->timer.expires_ns + alarm->offset_ns;
+			extras->yield_ns = in_handler ? 0 : event->ts_ns;
+	} else if ((wl_plays(function, WL_ROLE_SLEEP_TIMER) ||
+		    event->timer.id == extras->alarm.id) &&
+		   (extras->alarm.has_offset || tracker->timers.monotonic_trace)) {
+		extras->alarm.due_ns = event->timer.expires_ns + extras->alarm.offset_ns;
 	}
+	return 0;
 }

@@ -9,8 +9,15 @@
 void wl_note_waker(const struct wl_tracker *tracker, const struct wl_cpu *cpu, struct wl_task *task,
 		   const struct wl_event *event);
 
-/* A timer is armed on @cpu, which has a task. */
-void wl_note_arming(const struct wl_tracker *tracker, const struct wl_cpu *cpu,
-		    const struct wl_event *event);
+/* A timer is armed on @cpu, which has a task. Returns 0 or -ENOMEM. */
+int wl_note_arming(struct wl_tracker *tracker, const struct wl_cpu *cpu,
+		   const struct wl_event *event);
+
+/* The task no longer sleeps on the timer that it armed. */
+static inline void wl_clear_alarm(struct wl_task *task)
+{
+	if (task->extras)
+		task->extras->alarm.due_ns = 0;
+}
 
 #endif

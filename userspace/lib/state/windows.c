@@ -11,6 +11,8 @@
 
 /* Spans that match and lie deeper than this in others that match are not seen. */
 #define MAX_NESTED_SPANS 8
+/* Where cycles are not ranked, they are followed for so many tasks, and for real-time ones. */
+#define MAX_UNRANKED_TASKS 4096
 
 struct begun_span {
 	struct wl_bounds bounds;
@@ -94,18 +96,33 @@ static struct wl_bounds bounds_of_cycle(const struct wl_cycle *cycle, uint64_t e
 static int end_cycle(struct wl_finder *finder, struct wl_task *task, uint64_t end_ns,
 		     bool by_marker)
 {
-	struct wl_bounds bounds = bounds_of_cycle(&task->cycle, end_ns);
+	struct wl_bounds bounds = bounds_of_cycle(&wl_extras_of(task)->cycle, end_ns);
 
-	task->cycle.start_ns = 0;
+	if (!bounds.start_ns)
+		return 0;
+	task->extras->cycle.start_ns = 0;
 	bounds.by_marker = by_marker;
-	return bounds.start_ns && end_ns != WL_UNKNOWN ? report(finder, task, &bounds) : 0;
+	return end_ns != WL_UNKNOWN ? report(finder, task, &bounds) : 0;
 }
 
 /* Before 7.3, a task that arms an expired timer may still sleep until that has fired. */
 static bool ends_cycle(const struct wl_task *task, const struct wl_wait *wait)
 {
-	return wl_wait_is_rest(wait) && !(task->cycle.start_ns && task->cycle.overrun_ns &&
-					  wait->out_ns - task->cycle.overrun_ns <= WL_SCHEDULER_NS);
+	const struct wl_cycle *cycle = &wl_extras_of(task)->cycle;
+
+	return wl_wait_is_rest(wait) && !(cycle->start_ns && cycle->overrun_ns &&
+					  wait->out_ns - cycle->overrun_ns <= WL_SCHEDULER_NS);
+}
+
+static int begin_cycle(struct wl_finder *finder, struct wl_task *task, struct wl_cycle cycle)
+{
+	if (!task->extras && !finder->ranking.cycles && !wl_is_real_time(cycle.base_prio) &&
+	    finder->tracker.extras_count >= MAX_UNRANKED_TASKS)
+		return 0;
+	if (!wl_tracker_extras(&finder->tracker, task))
+		return -ENOMEM;
+	task->extras->cycle = cycle;
+	return 0;
 }
 
 static struct wl_cycle cycle_after(const struct wl_finder *finder, const struct wl_wait *wait)
@@ -125,11 +142,11 @@ static int on_wait(struct wl_task *task, const struct wl_wait *wait, void *conte
 
 	/* What kind of sleep it was is sure only now: its stack follows the switch. */
 	if (wants(finder, WL_CYCLE) && ends_cycle(task, wait)) {
-		int ret = end_cycle(finder, task, wait->out_ns, false);
+		int ret = end_cycle(finder, task, wait->out_ns, false) ?:
+				  begin_cycle(finder, task, cycle_after(finder, wait));
 
 		if (ret)
 			return ret;
-		task->cycle = cycle_after(finder, wait);
 	}
 	if (!wants(finder, WL_DELAY))
 		return 0;
@@ -141,26 +158,28 @@ static int on_wait(struct wl_task *task, const struct wl_wait *wait, void *conte
 static int on_timer_start(struct wl_finder *finder, struct wl_task *task,
 			  const struct wl_event *event)
 {
+	const struct wl_extras *extras = wl_extras_of(task);
 	uint64_t asked_ns = event->timer.softexpires_ns ?: event->timer.expires_ns;
-	uint64_t start_ns = event->timer.expires_ns + task->alarm.offset_ns;
-	uint64_t last_ns = task->cycle.start_ns ? task->cycle.start_ns : task->wait.due_ns;
+	uint64_t start_ns = event->timer.expires_ns + extras->alarm.offset_ns;
+	uint64_t last_ns = extras->cycle.start_ns ?: task->wait.due_ns;
 	int ret;
 
-	if (asked_ns + task->alarm.offset_ns > event->ts_ns + WL_SKEW_NS || start_ns <= last_ns ||
+	if (asked_ns + extras->alarm.offset_ns > event->ts_ns + WL_SKEW_NS || start_ns <= last_ns ||
 	    !last_ns || event->flags & (WL_IN_HARDIRQ | WL_IN_SOFTIRQ) ||
 	    !wl_plays(wl_function_at(finder->tracker.functions, event->timer.function),
 		      WL_ROLE_SLEEP_TIMER))
 		return 0;
 	ret = end_cycle(finder, task, event->ts_ns, false);
 	start_ns = WL_MIN(start_ns, event->ts_ns);
-	task->cycle = (struct wl_cycle){ .start_ns = start_ns,
-					 .runnable_ns = start_ns,
-					 .running_ns = start_ns,
-					 .overrun_ns = event->ts_ns,
-					 .prio = task->priority.now,
-					 .base_prio = task->priority.base,
-					 .cpu = (short)event->cpu };
-	return ret;
+	return ret   ?:
+		       begin_cycle(finder, task,
+				   (struct wl_cycle){ .start_ns = start_ns,
+						      .runnable_ns = start_ns,
+						      .running_ns = start_ns,
+						      .overrun_ns = event->ts_ns,
+						      .prio = task->priority.now,
+						      .base_prio = task->priority.base,
+						      .cpu = (short)event->cpu });
 }
 
 static int begin_span(struct wl_finder *finder, const struct wl_task *task,
@@ -339,7 +358,8 @@ bool wl_finder_open(const struct wl_finder *finder, const struct wl_task *task,
 		keep_longer(finder, bounds, bounds_of_wait(finder, wait), true);
 	if (finder->ranking.cycles && task->state != WL_UNSEEN)
 		keep_longer(finder, bounds,
-			    bounds_of_cycle(&task->cycle, resting ? task->wait.out_ns : now_ns),
+			    bounds_of_cycle(&wl_extras_of(task)->cycle,
+					    resting ? task->wait.out_ns : now_ns),
 			    !resting);
 	if (finder->ranking.cycles && resting && waits) {
 		struct wl_cycle next = cycle_after(finder, wait);
