@@ -39,6 +39,8 @@ static void write_share(struct json *json, const struct wl_window *window,
 		json_string(json, "reason", share->reason->name);
 	if (share->origin.tid != WL_NO_TID)
 		json_task(json, "origin", &share->origin);
+	if (share->origin_path)
+		write_path(json, "origin_path", share->origin_path);
 	if (share->remedy)
 		json_string(json, "remedy", share->remedy);
 	if (window->compared)

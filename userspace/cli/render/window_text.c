@@ -97,6 +97,7 @@ static void print_figures(const struct wl_window *window, uint64_t ns, uint64_t 
 static void print_share(const struct wl_window *window, const struct wl_share *share)
 {
 	struct wl_share placed = with_some_path(*share);
+	int indent = DETAIL_INDENT + (window->compared ? USUAL_WIDTH : 0);
 	struct sentence details = { "" };
 
 	if (share->cause == WL_CAUSE_HIGHER_PRIORITY)
@@ -117,7 +118,14 @@ static void print_share(const struct wl_window *window, const struct wl_share *s
 		printf("%s%s%s%s\n", style(STYLE_NAME), show_task(&share->task).text,
 		       style(STYLE_PLAIN), details.text);
 	if (placed.path && percent_of(placed.path_ns, window) >= PATH_PERCENT)
-		print_path(&placed, DETAIL_INDENT + (window->compared ? USUAL_WIDTH : 0));
+		print_path(&placed, indent);
+	if (share->origin_path && share == wl_window_lead(window)) {
+		struct wrap wrap = { .indent = indent };
+
+		printf("%*sset off by %s in:\n", indent, "", show_task(&share->origin).text);
+		wrap_path(&wrap, share->origin_path);
+		wrap_end(&wrap);
+	}
 }
 
 static void print_shares(const struct wl_window *window)

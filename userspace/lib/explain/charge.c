@@ -27,9 +27,14 @@ static struct wl_naming name_sleep(const struct wl_charger *charger, const struc
 static int settle_block(const struct wl_charger *charger, const struct wl_phase *phase,
 			const struct wl_thread *thread, const struct wl_path *path)
 {
+	const struct wl_errands *errands = charger->common.setting.errands;
+	const struct wl_task *task = task_of(charger, phase);
 	const struct wl_evidence evidence = { .setting = &charger->common.setting,
 					      .phase = phase,
 					      .time = phase->time,
+					      .business = wl_business_of(errands, task, -1,
+									 WL_TASK_CONTEXT),
+					      .disk = wl_disk_wait_of(errands, phase->task.tid),
 					      .prio = phase->prio,
 					      .path = path };
 	struct wl_window *window = phase->tally->window;

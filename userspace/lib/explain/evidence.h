@@ -9,6 +9,7 @@
 /* What is true of the whole trace. */
 struct wl_setting {
 	const struct wl_tracker *tracker; /* for the trace, and for tasks by id */
+	const struct wl_errands *errands;
 	bool preempts_kernel; /* false if the recording says that the model is none or voluntary */
 	bool shows_resched;   /* its flags have shown a reschedule due, so their absence counts */
 };
@@ -23,6 +24,9 @@ struct wl_evidence {
 	const struct wl_path *late_stack;
 	/* For reasons only: the code that held the time, or that the task sleeps in; or NULL. */
 	const struct wl_path *path;
+	bool locked; /* a stack shows that code with preemption turned off */
+	struct wl_business business; /* what that code is about */
+	struct wl_disk_wait disk;    /* what ended the sleep */
 };
 
 /* Whether a task of @prio must get the CPU before the one that has it. */

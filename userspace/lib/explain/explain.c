@@ -8,6 +8,7 @@
 #include "explain/patterns.h"
 #include "explain/phases.h"
 #include "explain/pick.h"
+#include "explain/quota_users.h"
 #include "explain/replay.h"
 
 /* So many of the worst windows are compared, to tell a pattern from an accident. */
@@ -29,6 +30,9 @@ static int replay_plan(struct wl_replay_job *job, struct wl_tally *tallies, size
 		wl_window_clear(tallies[i].window);
 	}
 	wl_plan_sort(job->plan);
+	ret = wl_find_quota_users(job->plan, job->tracker, error);
+	if (ret)
+		return ret;
 	job->is_first = false;
 	return wl_replay(job, error);
 }

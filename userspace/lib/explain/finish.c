@@ -153,18 +153,6 @@ static uint64_t recorder_ns(const struct wl_window *window, const struct wl_trac
 	return WL_MIN(ns, window->duration_ns);
 }
 
-static int write_remedy(struct wl_share *share, struct wl_trace *trace)
-{
-	char text[WL_REMEDY_SIZE] = "";
-
-	if (share->origin.tid == share->task.tid)
-		share->origin = WL_NO_TASK;
-	if (share->reason && share->reason->remedy)
-		share->reason->remedy(trace, share, text);
-	share->remedy = text[0] ? wl_intern_string(&trace->strings, text) : NULL;
-	return text[0] && !share->remedy ? -ENOMEM : 0;
-}
-
 int wl_finish_window(struct wl_tally *tally, struct wl_trace *trace, uint64_t event_cost_ns)
 {
 	struct wl_window *window = tally->window;
@@ -178,7 +166,8 @@ int wl_finish_window(struct wl_tally *tally, struct wl_trace *trace, uint64_t ev
 
 		if (tally->sums.items[i].inferred_ns <= share->ns / 2)
 			share->suspects = NULL;
-		if (write_remedy(share, trace))
+		wl_tally_name_origin(tally, i);
+		if (wl_finish_reason(share, trace))
 			return -ENOMEM;
 	}
 	fold_nameless(window, WL_CAUSE_HARDIRQ);

@@ -21,6 +21,7 @@ struct replay {
 	struct wl_tracker *tracker;
 	struct wl_charger charger;
 	struct wl_cost_meter cost;
+	struct wl_errands errands;
 	size_t range; /* the one under way, or else the next */
 	struct replayed_cpu **cpus;
 	int cpu_count;
@@ -87,9 +88,12 @@ static int end_interval(struct replay *replay, int number, uint64_t end_ns,
 	raised = wl_map_get(&replay->job->plan->raised, turn_key(state.task, state.turn_ns));
 	if (unlikely(raised))
 		state.priority = (struct wl_priority){ *raised, *raised };
+	state.business = wl_business_of(&replay->errands, state.task, number, state.context);
+	state.printer = wl_last_printer(&replay->errands);
 	if (in_nmi) {
 		state.context = WL_HARDIRQ_CONTEXT;
 		state.handler = "NMI";
+		state.business = (struct wl_business){ 0 };
 	}
 	if (cpu->throttling.from_ns <= replay->unthrottled_ns)
 		cpu->throttling.from_ns = 0;
@@ -134,6 +138,7 @@ static int leave_range(struct replay *replay)
 								.start.ts_ns = end_ns } };
 	}
 	replay->charger.open.count = 0;
+	wl_errands_skip(&replay->errands);
 	return forget_threads(replay);
 }
 
@@ -245,6 +250,7 @@ static int on_loss(struct replay *replay, struct replayed_cpu *cpu, const struct
 	    end_interval(replay, event->cpu, event->ts_ns, NULL, false))
 		return -ENOMEM;
 	*cpu = (struct replayed_cpu){ .view.start.ts_ns = event->ts_ns };
+	wl_errands_forget(&replay->errands);
 	return forget_threads(replay);
 }
 
@@ -255,6 +261,31 @@ static struct replayed_cpu *add_cpu(struct replay *replay, int number)
 	replay->cpu_count = WL_MAX(replay->cpu_count, number + 1);
 	replay->cpus[number] = calloc(1, sizeof(struct replayed_cpu));
 	return replay->cpus[number];
+}
+
+/* Where a request was made: by its own stack, by the one that follows it, or by calls. */
+static const struct wl_path *request_path(struct replay *replay, const struct wl_task *task,
+					  const struct wl_event *event)
+{
+	const struct wl_thread *thread = task->data;
+	const struct wl_call_stack *stack = thread ? &thread->calls.stacks[WL_TASK_CONTEXT] : NULL;
+
+	if (event->kind == WL_STACK ? !wl_errands_await_stack(&replay->errands, event->cpu) :
+				      !(WL_KIND(event->kind) & WL_REQUEST_KINDS))
+		return NULL;
+	if (event->stack.depth)
+		return wl_event_path(&event->stack, &replay->charger.common);
+	return stack ? wl_stack_path(stack, stack->frames.count, replay->job->paths) : NULL;
+}
+
+static int feed_errands(struct replay *replay, const struct replayed_cpu *cpu,
+			const struct wl_event *event)
+{
+	const struct wl_task *task = current_task(replay, &cpu->view, event);
+
+	if (!task)
+		return -ENOMEM;
+	return wl_errands_feed(&replay->errands, event, task, request_path(replay, task, event));
 }
 
 static int on_event(const struct wl_event *event, void *context)
@@ -276,12 +307,18 @@ static int on_event(const struct wl_event *event, void *context)
 	}
 	inside = event->ts_ns >= ranges->list.items[replay->range].from;
 	replay->charger.common.setting.shows_resched |= event->flags & WL_NEED_RESCHED;
+	/* A sleep is settled at its wake-up, and what woke it must be known by then. */
+	if (event->kind == WL_WAKING && feed_errands(replay, cpu, event))
+		return -ENOMEM;
 	if (event->kind == WL_LOST)
 		ret = on_loss(replay, cpu, event);
 	else if (inside)
 		ret = in_range(replay, cpu, event);
 	if (ret || WL_KIND(event->kind) & WL_CALL_KINDS)
 		return ret;
+	if (event->kind != WL_WAKING && event->kind != WL_LOST &&
+	    (inside || WL_KIND(event->kind) & WL_LASTING_KINDS) && feed_errands(replay, cpu, event))
+		return -ENOMEM;
 	ret = wl_tracker_feed(event, replay->tracker);
 	task = replay->tracker->cpus[event->cpu]->task;
 	if (task && !inside && event->kind != WL_OTHER)
@@ -297,9 +334,11 @@ static int run(struct replay *replay, struct wl_error *error)
 	struct wl_query query = wl_tracker_query(replay->tracker);
 	int ret;
 
-	/* Outside the ranges it only has to know who runs, and in which handler. */
+	/* Outside the ranges it only has to know who runs, in which handler, and who asked for
+	 * what. */
 	query.kinds &= ~(WL_KIND(WL_STACK) | WL_KIND(WL_WAKING) | WL_KIND(WL_WAKEUP) |
-			 WL_KIND(WL_MIGRATE) | WL_KIND(WL_TIMER_START));
+			 WL_KIND(WL_MIGRATE));
+	query.kinds |= WL_LASTING_KINDS;
 	query.call_ips = (struct wl_range){ 0 };
 	query.kinds_in_ranges = WL_ALL_KINDS;
 	query.ranges = ranges->list.items;
@@ -323,8 +362,10 @@ int wl_replay(struct wl_replay_job *job, struct wl_error *error)
 	struct wl_tracker *tracker = job->tracker;
 	struct replay replay = {
 		.job = job,
+		.errands.tracker = tracker,
 		.tracker = tracker,
 		.charger = { .common = { .setting = { .tracker = tracker,
+						      .errands = &replay.errands,
 						      .preempts_kernel =
 							      preempts_kernel(tracker->trace) },
 					 .functions = tracker->functions,
@@ -340,6 +381,7 @@ int wl_replay(struct wl_replay_job *job, struct wl_error *error)
 	if (job->ranges->list.count)
 		ret = run(&replay, error);
 	forget_threads(&replay);
+	wl_errands_free(&replay.errands);
 	job->event_cost_ns = wl_cost_finish(&replay.cost);
 	wl_vec_free(&replay.threads);
 	wl_vec_free(&replay.charger.open);

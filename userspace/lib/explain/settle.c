@@ -40,6 +40,7 @@ static int settle_part(struct settling *settling, struct wl_range time,
 						sample->path->depth > naming.path->depth ?
 					sample->path :
 					naming.path;
+		evidence.locked = sample && sample->locked;
 		wl_find_reason(&evidence, &share);
 		if (wl_tally_share(phase->tally, &share, wl_range_ns(time), &index))
 			return -ENOMEM;
@@ -90,6 +91,7 @@ static int settle_charge(const struct wl_setting *setting, const struct wl_ended
 						   .time = charge->time,
 						   .prio = charge->prio,
 						   .state = &charge->state,
+						   .business = charge->state.business,
 						   .late_stack = late ? late->path : NULL },
 				     .first = first };
 	enum wl_cause cause;

@@ -37,6 +37,24 @@ static const struct wl_path *path_of(const struct wl_stack *stack, unsigned int 
 	return path;
 }
 
+const struct wl_path *wl_event_path(const struct wl_stack *stack, const struct wl_common *common)
+{
+	unsigned int first = 0;
+
+	while (wl_plays(frame_at(stack, first, common), WL_ROLE_TRACEPOINT))
+		first++;
+	return path_of(stack, first, stack->depth, common);
+}
+
+/* perf's samples of time begin at the code that they interrupted. */
+static bool is_time_sample(const struct wl_event *event)
+{
+	return event->kind == WL_OTHER &&
+	       (wl_starts_with(event->name, "cpu-clock") ||
+		wl_starts_with(event->name, "task-clock") ||
+		wl_starts_with(event->name, "cycles") || wl_starts_with(event->name, "cpu-cycles"));
+}
+
 /* The frames from @first outwards are the code that an interrupt found. */
 static int take_sample(struct wl_thread *thread, const struct wl_event *event, unsigned int first,
 		       const struct wl_common *common)
@@ -53,6 +71,9 @@ static int take_sample(struct wl_thread *thread, const struct wl_event *event, u
 	    find_frame(stack, first, WL_ROLE_EXIT_WORK, common) > end)
 		return 0;
 	sample.path = path_of(stack, first, end + in_softirq, common);
+	/* An unlock lets interrupts in just before it gives up its own count. */
+	sample.locked = !sample.by_nmi && sample.path && !is_time_sample(event) &&
+		thread->preempt_count > wl_plays(sample.path->function, WL_ROLE_ENABLES_IRQS);
 	return wl_thread_add_sample(thread, in_softirq ? WL_SOFTIRQ_CONTEXT : WL_TASK_CONTEXT,
 				    sample);
 }
@@ -102,15 +123,6 @@ static int keep_user_stack(struct wl_thread *thread, const struct wl_user_stack 
 	thread->user_stack.frames = wl_intern(pool, frames, depth * sizeof(frames[0]));
 	thread->user_stack.depth = thread->user_stack.frames ? depth : 0;
 	return thread->user_stack.frames ? 0 : -ENOMEM;
-}
-
-/* perf's samples of time begin at the code that they interrupted. */
-static bool is_time_sample(const struct wl_event *event)
-{
-	return event->kind == WL_OTHER &&
-	       (wl_starts_with(event->name, "cpu-clock") ||
-		wl_starts_with(event->name, "task-clock") ||
-		wl_starts_with(event->name, "cycles") || wl_starts_with(event->name, "cpu-cycles"));
 }
 
 int wl_take_stacks(struct wl_thread *thread, const struct wl_event *event, bool at_switch,

@@ -12,4 +12,7 @@
 int wl_take_stacks(struct wl_thread *thread, const struct wl_event *event, bool at_switch,
 		   const struct wl_common *common);
 
+/* The code that a stack shows making its event, or NULL. */
+const struct wl_path *wl_event_path(const struct wl_stack *stack, const struct wl_common *common);
+
 #endif

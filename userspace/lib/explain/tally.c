@@ -3,6 +3,8 @@
 
 #include <errno.h>
 
+#include "state/thresholds.h"
+
 /* A timeline shows no detail finer than its window divided by this. */
 #define TIMELINE_STEPS 8192
 /* A window that is not shown tells so many shares apart. The rest have a cause, but no task. */
@@ -37,6 +39,36 @@ static int find_share(struct wl_tally *tally, const struct wl_share *share, size
 	return wl_map_put(&tally->shares, key, (void *)(uintptr_t)window->shares.count);
 }
 
+/* Boyer and Moore's majority vote. The threads of one process vote together. */
+static void vote_for_origin(struct wl_share_sums *sums, const struct wl_share *share, uint64_t ns)
+{
+	const struct wl_task_id *origin = &share->origin;
+
+	if (origin->tid == WL_NO_TID)
+		return;
+	if (sums->origin_lead_ns &&
+	    (origin->tid == sums->origin.tid || (origin->pid && origin->pid == sums->origin.pid))) {
+		sums->origin_lead_ns += ns;
+		sums->origin_path = sums->origin_path ?: share->origin_path;
+	} else if (ns <= sums->origin_lead_ns) {
+		sums->origin_lead_ns -= ns;
+	} else {
+		sums->origin = *origin;
+		sums->origin_path = share->origin_path;
+		sums->origin_lead_ns = ns - sums->origin_lead_ns;
+	}
+}
+
+void wl_tally_name_origin(struct wl_tally *tally, size_t index)
+{
+	const struct wl_share_sums *sums = &tally->sums.items[index];
+	struct wl_share *share = &tally->window->shares.items[index];
+	bool is_clear = sums->origin_lead_ns > share->ns / 100 * WL_ORIGIN_PERCENT;
+
+	share->origin = is_clear ? sums->origin : WL_NO_TASK;
+	share->origin_path = sums->origin_path;
+}
+
 int wl_tally_share(struct wl_tally *tally, const struct wl_share *share, uint64_t ns, size_t *index)
 {
 	int ret = find_share(tally, share, index);
@@ -65,6 +97,7 @@ int wl_tally_share(struct wl_tally *tally, const struct wl_share *share, uint64_
 		row->suspects = share->suspects;
 	}
 	row->ns += ns;
+	vote_for_origin(sums, share, ns);
 	sums->inferred_ns += share->suspects ? ns : 0;
 	return 0;
 }

@@ -43,6 +43,10 @@ struct wl_credit {
 /* What is kept of a share beside the result. */
 struct wl_share_sums {
 	uint64_t inferred_ns, longest_ns;
+	/* The origin that leads a vote by time, and by how much. */
+	struct wl_task_id origin;
+	const struct wl_path *origin_path;
+	uint64_t origin_lead_ns;
 };
 
 struct wl_tally {
@@ -61,6 +65,9 @@ int wl_tally_share(struct wl_tally *tally, const struct wl_share *share, uint64_
 int wl_tally_bar(struct wl_tally *tally, const struct wl_bar *bar, size_t index,
 		 const struct wl_block *block, const struct wl_naming *naming);
 int wl_tally_inversion(struct wl_tally *tally, const struct wl_inversion *inversion);
+
+/* Gives the share at @index the origin that most of its time has, or none. */
+void wl_tally_name_origin(struct wl_tally *tally, size_t index);
 
 /* Leaves it empty, for the same window. */
 void wl_tally_free(struct wl_tally *tally);

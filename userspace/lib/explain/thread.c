@@ -7,6 +7,8 @@
 
 /* How far back a gap that lies in no window keeps its samples. */
 #define KEPT_SAMPLES_NS (10 * NS_PER_S)
+/* A gap waits for no stack beyond this many faults: they span more than a tick. */
+#define KEPT_FAULTS 16384
 
 static int close_gap(struct wl_thread *thread, enum wl_context context, const struct wl_step *next,
 		     const struct wl_common *common)
@@ -49,10 +51,24 @@ static int end_gaps(struct wl_thread *thread, const struct wl_step *step,
 	case WL_TIMER_ENTRY:
 	case WL_CALLBACK_ENTRY:
 		return set_callback(thread, step, event->timer.function, common);
+	case WL_WORK_ENTRY:
+		return set_callback(thread, step, event->work.function, common);
+	case WL_CROSS_CALL_ENTRY:
+		return step->context == WL_TASK_CONTEXT ?
+			       0 :
+			       set_callback(thread, step, event->cross_call.function, common);
+	case WL_PAGE_FAULT:
+		if (thread->gaps[step->context].charges.count < KEPT_FAULTS)
+			return 0;
+		/* fall through */
+	case WL_RECLAIM_ENTRY:
+	case WL_RECLAIM_EXIT:
+		return close_gap(thread, step->context, NULL, common);
 	case WL_IRQS_OFF:
 		return set_callback(thread, step, event->irqs.ip, common);
 	case WL_TIMER_EXIT:
 	case WL_CALLBACK_EXIT:
+	case WL_WORK_EXIT:
 	case WL_IRQS_ON:
 	case WL_IRQ_EXIT:
 	case WL_SOFTIRQ_ENTRY:
@@ -72,6 +88,8 @@ int wl_thread_take(struct wl_thread *thread, const struct wl_step *step,
 	if (wl_plays(step->function, WL_ROLE_IRQ_TO_KERNEL) &&
 	    !(step->event->flags & WL_IN_SOFTIRQ))
 		thread->gaps[WL_TASK_CONTEXT].in_kernel = true;
+	if (step->event->kind == WL_IRQ_ENTRY)
+		thread->preempt_count = step->event->preempt_count;
 	if (step->event->kind == WL_SWITCH) {
 		thread->switch_path = NULL;
 		thread->user_stack = (struct wl_user_stack){ 0 };

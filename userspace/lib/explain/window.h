@@ -48,8 +48,10 @@ struct wl_share {
 	const char *what; /* the interrupt, softirq, callback, cgroup or the like, or NULL */
 	uint64_t ns;
 
-	struct wl_priority priority; /* of @task, at the time */
-	struct wl_task_id origin;    /* who set it off, where that is not @task */
+	struct wl_priority priority;	   /* of @task, at the time */
+	struct wl_task_id origin;	   /* who set it off, where that is not @task */
+	const struct wl_path *origin_path; /* from where, or NULL */
+	int cpu, idle_state;		   /* of its longest stretch, for the remedy */
 	struct wl_task_id
 		waiter;	 /* who was kept waiting: in a chain, not always the window's task */
 	int waiter_prio; /* or that of the thread that runs its timer, if @held_timer */

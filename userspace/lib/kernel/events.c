@@ -249,8 +249,7 @@ const struct wl_event_row wl_event_rows[] = {
 	/* Who set a piece of work off, and what a task waited for */
 	{ ROW("irq:softirq_raise", WL_SOFTIRQ_RAISE, ALWAYS, SOFTIRQ), .finish = finish_softirq,
 	  .filter = "vec == 2 || vec == 3" }, /* NET_TX, NET_RX */
-	{ ROW("csd:csd_queue_cpu", WL_CROSS_CALL_SENT, ALWAYS, NEED("cpu", CPU, cross_call.cpu),
-	      MAY("callsite", FUNCTION, cross_call.caller), CROSS_CALL) },
+	{ ROW("csd:csd_queue_cpu", WL_CROSS_CALL_SENT, ALWAYS, NEED("cpu", CPU, cross_call.cpu), CROSS_CALL) },
 	{ ROW("csd:csd_function_entry", WL_CROSS_CALL_ENTRY, ALWAYS, CROSS_CALL) },
 	{ ROW("csd:csd_function_exit", WL_CROSS_CALL_EXIT, ALWAYS, CROSS_CALL) },
 	{ ROW("workqueue:workqueue_queue_work", WL_WORK_QUEUED, ALWAYS, WORK) },

@@ -120,6 +120,44 @@ static const struct {
 	  "trace_function ftrace_caller ftrace_call ftrace_regs_call* ftrace_graph_func "
 	  "ftrace_trampoline arch_ftrace_ops_list_func ftrace_return_to_handler" },
 	{ WL_ROLE_TRAMPOLINE, "return_to_handler" },
+
+	{ WL_ROLE_CONSOLE,
+	  "console_unlock console_flush_all console_flush_one_record console_emit_next_record "
+	  "call_console_drivers nbcon_emit_next_record nbcon_kthread_func legacy_kthread_func "
+	  "__nbcon_atomic_flush_pending*" },
+	{ WL_ROLE_STOP_MACHINE, "multi_cpu_stop" },
+	{ WL_ROLE_STOP_MACHINE | WL_ROLE_PRIMITIVE, "stop_machine_yield rcu_momentary_*" },
+	{ WL_ROLE_CALL_LOOP, "*flush_smp_call_function_queue" },
+	{ WL_ROLE_ROUTINE_CALL, "nohz_csd_func __hrtick_start __cfsb_csd_unthrottle" },
+	{ WL_ROLE_TLB_FLUSH,
+	  "flush_tlb_func* do_flush_tlb_all do_kernel_range_flush __cpa_flush_tlb "
+	  "tlb_remove_table_smp_sync" },
+	{ WL_ROLE_SYNC_CORE, "do_sync_core" },
+	{ WL_ROLE_WORK_LOOP, "process_one_work process_scheduled_works" },
+	{ WL_ROLE_PACKETS, "net_rx_action net_tx_action napi_threaded_poll*" },
+	{ WL_ROLE_FAULT, "asm_exc_page_fault exc_page_fault do_user_addr_fault do_page_fault "
+			 "do_mem_abort handle_mm_fault" },
+	{ WL_ROLE_RECLAIM, "try_to_free_pages __node_reclaim" },
+	{ WL_ROLE_CGROUP_RECLAIM, "try_to_free_mem_cgroup_pages *mem_cgroup_handle_over_high" },
+	{ WL_ROLE_COMPACTION, "try_to_compact_pages" },
+	{ WL_ROLE_LOCK_WAIT | WL_ROLE_PRIMITIVE,
+	  "__mutex_lock* __ww_mutex_lock* *rt_mutex_slowlock rt_mutex_slowlock_block "
+	  "rtlock_slowlock* schedule_rtlock percpu_rwsem_wait __down_common" },
+	{ WL_ROLE_LOCK_WAIT | WL_ROLE_RWSEM_WAIT | WL_ROLE_PRIMITIVE,
+	  "rwsem_down_*_slowpath __rwbase_read_lock rwbase_write_lock" },
+	/* On PREEMPT_RT, these are all that tells an rwsem from the mutex within it. */
+	{ WL_ROLE_RWSEM_WAIT, "down_read* down_write*" },
+	{ WL_ROLE_MMAP_LOCK,
+	  "vm_mmap_pgoff __vm_munmap do_mprotect_pkey __do_sys_brk __x64_sys_brk __arm64_sys_brk "
+	  "__do_sys_mremap do_mremap do_madvise madvise_lock do_mlock __mm_populate "
+	  "lock_mm_and_find_vma do_user_addr_fault __access_remote_vm mmap_read_lock* "
+	  "mmap_write_lock*" },
+	/* Not io_schedule() itself: drivers of graphics cards wait in that too. */
+	{ WL_ROLE_DISK_WAIT,
+	  "bit_wait_io __wait_on_buffer folio_wait_writeback wait_on_page_writeback "
+	  "filemap_update_page submit_bio_wait blk_io_schedule blk_wait_io blk_mq_get_tag "
+	  "rq_qos_wait balance_dirty_pages jbd2_log_wait_commit wait_transaction_locked "
+	  "xlog_wait_on_iclog xlog_cil_force_seq btrfs_start_ordered_extent*" },
 };
 
 static bool is_listed(const char *name, size_t name_length, const char *names)

@@ -51,6 +51,25 @@
 #define WL_ROLE_TRACEPOINT WL_ROLE(30)	 /* it and all that it called are the tracer's */
 #define WL_ROLE_TRAMPOLINE WL_ROLE(31)
 
+/* The evidence of reasons. */
+#define WL_ROLE_CONSOLE WL_ROLE(40)
+#define WL_ROLE_STOP_MACHINE WL_ROLE(41)
+#define WL_ROLE_CALL_LOOP WL_ROLE(42)	 /* runs the functions that other CPUs have sent */
+#define WL_ROLE_ROUTINE_CALL WL_ROLE(43) /* one of those that is the scheduler's own */
+#define WL_ROLE_TLB_FLUSH WL_ROLE(44)
+#define WL_ROLE_SYNC_CORE WL_ROLE(45)
+#define WL_ROLE_WORK_LOOP WL_ROLE(46)
+#define WL_ROLE_PACKETS WL_ROLE(47)
+#define WL_ROLE_FAULT WL_ROLE(48)
+#define WL_ROLE_RECLAIM WL_ROLE(49)
+#define WL_ROLE_CGROUP_RECLAIM WL_ROLE(50)
+#define WL_ROLE_COMPACTION WL_ROLE(51)
+#define WL_ROLE_LOCK_WAIT WL_ROLE(52)
+#define WL_ROLE_RWSEM_WAIT WL_ROLE(53)
+#define WL_ROLE_MMAP_LOCK WL_ROLE(54) /* the only rwsem that it takes itself is mmap_lock */
+#define WL_ROLE_DISK_WAIT WL_ROLE(55)
+#define WL_RECLAIM_ROLES (WL_ROLE_RECLAIM | WL_ROLE_CGROUP_RECLAIM | WL_ROLE_COMPACTION)
+
 /* There is one per name, so pointers can be compared. */
 struct wl_function {
 	const char *name;   /* without what compilers add, such as ".isra.0" and ".cold" */

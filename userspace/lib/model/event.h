@@ -202,8 +202,7 @@ struct wl_event {
 		} page_fault;
 		struct {
 			uint64_t function;
-			uint64_t caller; /* WL_CROSS_CALL_SENT: where it was asked for, or 0 */
-			int cpu;	 /* WL_CROSS_CALL_SENT: where it is to run */
+			int cpu; /* WL_CROSS_CALL_SENT: where it is to run */
 		} cross_call;
 		struct {
 			uint64_t id;

@@ -30,6 +30,10 @@
 #define WL_FACT_TRACER "tracer"		     /* the kernel's, where a file shows which */
 #define WL_FACT_CLOCKSOURCE "clocksource"
 #define WL_FACT_GOVERNOR "governor"
+#define WL_FACT_SETTING "setting"    /* many: "PATH=VALUE", of kernel/settings.h */
+#define WL_FACT_COUNTED "counted_ns" /* "FROM:TO": the time that the next two cover */
+#define WL_FACT_STEAL "steal_ns"     /* many: "CPU:NS" */
+#define WL_FACT_SMIS "smis"
 #define WL_FACT_FROZEN_BY "frozen_by" /* threshold, signal or marker */
 #define WL_FACT_CAUGHT "caught"	      /* "TID:START_NS:END_NS": the window that it was saved for */
 #define WL_FACT_NS_TID "ns_tid"	      /* many: "69:5", a thread's two ids */

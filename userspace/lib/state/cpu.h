@@ -8,7 +8,7 @@
 #define WL_STATE_CPU_H
 
 #include "state/calls.h"
-#include "state/tasks.h"
+#include "state/errands.h"
 
 /* Flags show an instant, and interrupts go off and on without an event. */
 enum wl_irqs {
@@ -39,9 +39,11 @@ struct wl_state {
 	uint64_t calm_ns;	 /* when flags last showed no reschedule due, or 0 */
 	uint64_t interrupted_ns; /* when the last interrupt before it ended, or 0 */
 	struct wl_reserve reserve;
-	int idle_state;		/* of the cpuidle driver, or -1 */
-	bool switching;		/* in the scheduler, between two tasks */
-	bool ends_in_interrupt; /* which is @ends_in_ipi if it asks for a reschedule */
+	struct wl_business business;
+	const struct wl_asker *printer; /* of the last line of the kernel's log, or NULL */
+	int idle_state;			/* of the cpuidle driver, or -1 */
+	bool switching;			/* in the scheduler, between two tasks */
+	bool ends_in_interrupt;		/* which is @ends_in_ipi if it asks for a reschedule */
 	bool ends_in_ipi;
 };
 

@@ -37,6 +37,16 @@
 /* Nor preempt it this often, with half as much time. */
 #define WL_FAIR_TURNS 3
 
+/* Timers' callbacks that take longer, or come in such numbers in one interrupt, are no routine. */
+#define WL_SLOW_HANDLER_NS (100 * NS_PER_US)
+#define WL_MANY_TIMERS 8
+/* A fault that needs no disk and no huge page is over by then, even while it is traced. */
+#define WL_FAULT_NS (10 * NS_PER_US)
+/* A disk's completion has woken those who waited for it by then. */
+#define WL_COMPLETION_NS NS_PER_MS
+/* An origin is named if it set off this much more of a share than all others together. */
+#define WL_ORIGIN_PERCENT 25
+
 /* A marker reports trouble that happened at most this long before it. */
 #define WL_MARKER_REACH_NS NS_PER_S
 

@@ -6,6 +6,7 @@
 #include <linux/futex.h>
 
 #include "model/limits.h"
+#include "state/errands.h"
 #include "state/thresholds.h"
 #include "state/waker.h"
 
@@ -596,7 +597,7 @@ int wl_tracker_feed(const struct wl_event *event, void *context)
 
 struct wl_query wl_tracker_query(const struct wl_tracker *tracker)
 {
-	return (struct wl_query){ .kinds = TRACKED_KINDS,
+	return (struct wl_query){ .kinds = TRACKED_KINDS | WL_ERRAND_EXIT_KINDS,
 				  .call_ips = wl_futex_addresses(tracker->trace) };
 }
 
