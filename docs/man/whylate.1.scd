@@ -31,6 +31,9 @@ worst delay.
 *whylate-latency*(1)
 	List each task's scheduling delays.
 
+*whylate-diff*(1)
+	Compare two recordings, to see whether a fix worked.
+
 *whylate-stream*(1)
 	Print every call and event in time order.
 

@@ -3,6 +3,8 @@
 """Prints a made-up trace as ftrace text.
 
 usage: scenes.py stall [CULPRIT FUNCTION]   audio[57] is 5 ms late once, and 2 ms late once
+       scenes.py periods COUNT [EVERY CULPRIT FUNCTION US]
+                                            audio[57] wakes so often, and is late at EVERY one
        scenes.py busy CALLS                 twelve long delays, each of that many calls
        scenes.py random SEED EVENTS         tasks that wake and preempt each other; EVENTS is
                                             both, waking or wakeup
@@ -58,6 +60,15 @@ def stall(name="flusher", slow="disk_poll"):
         period(i * 10000, culprit, special.get(i, [("disk_scan", "disk_flush", 10 + i % 7)]))
 
 
+def periods(count, every=0, name="flusher", slow="", us=0):
+    culprit = (name, 56, 120)
+    switch(0, IDLE, "R", culprit)
+    for i in range(1, int(count) + 1):
+        late = every and i % int(every) == 0
+        period(i * 10000, culprit,
+               [(slow, "disk_flush", int(us)) if late else ("disk_scan", "disk_flush", 10 + i % 7)])
+
+
 def busy(calls):
     culprit = ("flusher", 56, 120)
     choose = random.Random(1)
@@ -110,4 +121,5 @@ def scheduler(seed, events):
 
 sys.stdout.reconfigure(errors="surrogateescape")
 print("# tracer: function\n#")
-{"stall": stall, "busy": busy, "random": scheduler}[sys.argv[1]](*sys.argv[2:])
+SCENES = {"stall": stall, "periods": periods, "busy": busy, "random": scheduler}
+SCENES[sys.argv[1]](*sys.argv[2:])

@@ -22,6 +22,7 @@ struct command {
 
 extern const struct command command_check;
 extern const struct command command_count;
+extern const struct command command_diff;
 extern const struct command command_explain;
 extern const struct command command_export;
 extern const struct command command_latency;

@@ -7,7 +7,7 @@
 /* Values that share their top eight bits differ by less than one part in 128. */
 #define KEPT_BITS 8
 
-int wl_histogram_add_tagged(struct wl_histogram *histogram, uint64_t value, uint64_t tag)
+static int add_many(struct wl_histogram *histogram, uint64_t value, uint64_t tag, uint64_t count)
 {
 	int dropped = value >> KEPT_BITS ? 64 - KEPT_BITS - __builtin_clzll(value) : 0;
 	uint64_t floor = value >> dropped << dropped;
@@ -35,8 +35,21 @@ int wl_histogram_add_tagged(struct wl_histogram *histogram, uint64_t value, uint
 		bucket->largest = value;
 		bucket->tag = tag;
 	}
-	bucket->count++;
-	histogram->count++;
+	bucket->count += count;
+	histogram->count += count;
+	return 0;
+}
+
+int wl_histogram_add_tagged(struct wl_histogram *histogram, uint64_t value, uint64_t tag)
+{
+	return add_many(histogram, value, tag, 1);
+}
+
+int wl_histogram_merge(struct wl_histogram *histogram, const struct wl_histogram *other)
+{
+	wl_vec_for_each(bucket, &other->buckets)
+		if (add_many(histogram, bucket->largest, bucket->tag, bucket->count))
+			return -ENOMEM;
 	return 0;
 }
 

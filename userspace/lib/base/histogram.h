@@ -16,7 +16,8 @@ struct wl_histogram {
 	uint64_t count;
 };
 
-/* Returns 0 or -ENOMEM. */
+/* These return 0 or -ENOMEM. */
+int wl_histogram_merge(struct wl_histogram *histogram, const struct wl_histogram *other);
 int wl_histogram_add_tagged(struct wl_histogram *histogram, uint64_t value, uint64_t tag);
 
 static inline int wl_histogram_add(struct wl_histogram *histogram, uint64_t value)

@@ -64,6 +64,8 @@ int wl_find_focus(struct wl_trace *trace, const struct wl_explain_options *optio
 			(struct wl_range){ at_ns, at_ns + (at_ns % NS_PER_US ? 0 : NS_PER_US - 1) };
 		return 0;
 	}
+	if (options->whole)
+		return 0;
 	if (caught)
 		read_catch(caught, focus);
 	if (options->stretch.to || !frozen_by || strcmp(frozen_by, "marker") != 0)
