@@ -397,6 +397,18 @@ static void a_quota_is_blamed_on_who_used_most_of_it(void **state)
 	assert_says(share, "\"10000 50000\"", true);
 }
 
+static void steal_time_counts_only_around_the_window(void **state)
+{
+	(void)state;
+	held_up_by(hog, NULL, NULL);
+	recorded_with(WL_FACT_STEAL, "1:90000000");
+	recorded_with(WL_FACT_STEAL, "0:30000000");
+	assert_int_equal(worst_window(servo, false)->stolen.steal_ns, WL_UNKNOWN);
+	recorded_with(WL_FACT_COUNTED, "99000000000:101000000000");
+	assert_int_equal(worst_window(servo, false)->stolen.steal_ns, US(30000));
+	assert_int_equal(worst_window(servo, false)->stolen.smis, WL_UNKNOWN);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -427,6 +439,7 @@ int main(void)
 		SCENARIO(a_busy_journal_is_no_slow_disk),
 		SCENARIO(an_idle_state_has_its_drivers_name),
 		SCENARIO(a_quota_is_blamed_on_who_used_most_of_it),
+		SCENARIO(steal_time_counts_only_around_the_window),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "render/advice.h"
 
+#include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -10,6 +11,8 @@
 
 /* A smaller unknown part is not worth a paragraph. */
 #define UNKNOWN_PERCENT 10
+/* /proc/stat counts in these. */
+#define STEAL_UNIT_NS (10 * NS_PER_MS)
 /* So many of a path's innermost functions are worth tracing again, */
 #define NARROWED_FUNCTIONS 4
 /* if they make at most one in so many of the calls. Returns double the events. */
@@ -40,17 +43,49 @@ static const char *suspects_of_unknown(const struct wl_explanation *explanation,
 	       "call events that tell them apart.";
 }
 
+/* What the counts say of the two suspects that no trace shows, for @ns that are not accounted for.
+ */
+static void say_stolen(const struct wl_stolen_time *stolen, uint64_t ns, sentence_fn emit,
+		       void *context)
+{
+	struct sentence words = { "" };
+
+	if (stolen->steal_ns == WL_UNKNOWN && stolen->smis == WL_UNKNOWN)
+		return;
+	sentence_add(&words, "In the %s around it", show_duration(stolen->over_ns).text);
+	if (stolen->steal_ns != WL_UNKNOWN) {
+		sentence_add(&words, ", this CPU's steal time rose by %s",
+			     stolen->steal_ns ? show_duration(stolen->steal_ns).text : "nothing");
+		if (stolen->steal_ns + STEAL_UNIT_NS < ns / 2)
+			sentence_add(&words, ", which rules the hypervisor out");
+		else if (!stolen->steal_ns)
+			sentence_add(&words, ", but it counts in steps of 10 ms");
+		else
+			sentence_add(&words, ", so it may be the hypervisor");
+	}
+	if (stolen->smis != WL_UNKNOWN)
+		sentence_add(&words, "%s the count of SMIs rose by %" PRIu64 ", %s",
+			     stolen->steal_ns != WL_UNKNOWN ? ";" : ",", stolen->smis,
+			     stolen->smis ? "so it may be firmware" : "which rules firmware out");
+	sentence_add(&words, ".");
+	emit(words.text, context);
+}
+
 void say_limits(const struct report *report, const struct wl_window *window, sentence_fn emit,
 		void *context)
 {
 	const struct wl_explanation *explanation = report->explanation;
 	const struct wl_share *lead = wl_window_lead(window);
+	uint64_t unknown_ns = wl_window_cause_ns(window, WL_CAUSE_UNKNOWN);
 	bool in_kernel = 1u << lead->cause & (WL_CAUSE(HARDIRQ) | WL_CAUSE(SOFTIRQ) |
 					      WL_CAUSE(IRQS_OFF) | WL_CAUSE(PREEMPT_OFF));
 
-	if (wl_window_cause_ns(window, WL_CAUSE_UNKNOWN) >
-	    window->duration_ns / 100 * UNKNOWN_PERCENT)
+	if (unknown_ns > window->duration_ns / 100 * UNKNOWN_PERCENT) {
 		emit(suspects_of_unknown(explanation, window), context);
+		say_stolen(&window->stolen, unknown_ns, emit, context);
+	} else if (lead->suspects && strstr(lead->suspects, "hypervisor")) {
+		say_stolen(&window->stolen, lead->ns, emit, context);
+	}
 	if (!explanation->calls && !lead->function.path && in_kernel)
 		emit("To see the kernel function too, record with `whylate record --detail calls`.",
 		     context);

@@ -143,6 +143,13 @@ void json_window(struct json *json, const char *key, const struct wl_trace *trac
 	if (wall_ns != WL_UNKNOWN)
 		json_uint(json, "wall_start_ns", wall_ns);
 	json_uint(json, "tracer_ns", window->tracer_ns);
+	if (window->stolen.steal_ns != WL_UNKNOWN || window->stolen.smis != WL_UNKNOWN) {
+		json_object(json, "stolen");
+		json_uint(json, "over_ns", window->stolen.over_ns);
+		json_uint(json, "steal_ns", window->stolen.steal_ns);
+		json_uint(json, "smis", window->stolen.smis);
+		json_object_end(json);
+	}
 	json_string(json, "verdict", window_verdict(window).text);
 	json_array(json, "causes");
 	wl_vec_for_each(share, &window->shares)

@@ -144,8 +144,9 @@ static enum wl_fit has_irqs_off(const struct wl_evidence *evidence)
 	if (state->irqs == WL_IRQS_OFF_THROUGHOUT)
 		return WL_OBSERVED;
 	/* Anything less needs a second sign: an interrupt that was held off. */
-	if (is_interrupt_overdue(evidence) && (state->business.errand.kind == WL_STOP_MACHINE ||
-		wl_path_plays(evidence->late_stack, WL_ROLE_STOP_MACHINE)))
+	if (is_interrupt_overdue(evidence) &&
+	    (state->business.errand.kind == WL_STOP_MACHINE ||
+	     wl_path_plays(evidence->late_stack, WL_ROLE_STOP_MACHINE)))
 		return WL_OBSERVED;
 	if (is_interrupt_overdue(evidence) && state->irqs != WL_IRQS_NOT_SHOWN_OFF)
 		return WL_OBSERVED;

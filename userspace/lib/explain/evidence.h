@@ -24,7 +24,7 @@ struct wl_evidence {
 	const struct wl_path *late_stack;
 	/* For reasons only: the code that held the time, or that the task sleeps in; or NULL. */
 	const struct wl_path *path;
-	bool locked; /* a stack shows that code with preemption turned off */
+	bool locked;		     /* a stack shows that code with preemption turned off */
 	struct wl_business business; /* what that code is about */
 	struct wl_disk_wait disk;    /* what ended the sleep */
 };

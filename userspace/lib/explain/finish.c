@@ -180,6 +180,8 @@ int wl_finish_window(struct wl_tally *tally, struct wl_trace *trace, uint64_t ev
 			window->cpu = bar->cpu;
 	window->cpu = WL_MAX(window->cpu, 0);
 	find_inversion(tally);
+	window->stolen = wl_stolen_around(trace, window->cpu,
+					  (struct wl_range){ window->start_ns, window->end_ns });
 	/* The events within the recorder's own time count once. */
 	window->recorder_ns = recorder_ns(window, trace);
 	window->tracer_ns = window->recorder_ns;

@@ -48,3 +48,31 @@ const char *wl_limiting_cgroup(struct wl_trace *trace, const char *cgroup, const
 	}
 	return found ? wl_intern(&trace->strings, cgroup, found) : NULL;
 }
+
+/* "FIRST:SECOND" */
+static bool read_pair(const char *text, uint64_t *first, uint64_t *second)
+{
+	char *end;
+
+	*first = strtoull(text, &end, 10);
+	*second = *end == ':' ? strtoull(end + 1, NULL, 10) : 0;
+	return *end == ':';
+}
+
+struct wl_stolen_time wl_stolen_around(const struct wl_trace *trace, int cpu, struct wl_range time)
+{
+	struct wl_stolen_time stolen = { WL_UNKNOWN, WL_UNKNOWN, WL_UNKNOWN };
+	const char *smis = wl_trace_fact(trace, WL_FACT_SMIS);
+	uint64_t from_ns, to_ns, number, ns;
+
+	if (!read_pair(wl_trace_fact(trace, WL_FACT_COUNTED) ?: "", &from_ns, &to_ns) ||
+	    from_ns > time.from || to_ns < time.to)
+		return stolen;
+	stolen.over_ns = to_ns - from_ns;
+	stolen.smis = smis ? strtoull(smis, NULL, 10) : WL_UNKNOWN;
+	wl_vec_for_each(fact, &trace->facts)
+		if (!strcmp(fact->key, WL_FACT_STEAL) && read_pair(fact->value, &number, &ns) &&
+		    number == (uint64_t)cpu)
+			stolen.steal_ns = ns;
+	return stolen;
+}

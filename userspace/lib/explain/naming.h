@@ -14,7 +14,7 @@ struct wl_sample {
 	uint64_t ts_ns;
 	const struct wl_path *path; /* NULL for user mode, where its functions are not known */
 	bool by_nmi;		    /* so it shows code that had interrupts off too */
-	bool locked; /* the code had turned preemption off itself */
+	bool locked;		    /* the code had turned preemption off itself */
 };
 
 /* The part of an interval that lies in one phase, while it waits for its gap to end. */

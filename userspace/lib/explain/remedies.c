@@ -146,9 +146,11 @@ REMEDY(console)
 {
 	const char *levels = wl_recorded_setting(trace, WL_SETTING_PRINTK);
 	long level = levels ? strtol(levels, NULL, 10) : 0;
-	bool is_for_others = share->origin.tid == WL_NO_TID && !strncmp(culprit(share, ""), "pr/", 3);
+	bool is_for_others =
+		share->origin.tid == WL_NO_TID && !strncmp(culprit(share, ""), "pr/", 3);
 
-	fprintf(out, "Have %s print less", is_for_others ? "the kernel" : culprit(share, "the kernel"));
+	fprintf(out, "Have %s print less",
+		is_for_others ? "the kernel" : culprit(share, "the kernel"));
 	if (level > 1)
 		fprintf(out, ", lower the console's log level from %ld with `dmesg -n 1`", level);
 	else if (!levels)
@@ -243,7 +245,8 @@ REMEDY(network)
 			"another, or steer them away with the device's rps_cpus.",
 			culprit(share, "the sender"));
 	else if (!(trace->kinds & WL_KIND(WL_SOFTIRQ_RAISE)))
-		fprintf(out, "Move the network device's interrupts, or a local sender, off CPU %d.", share->cpu);
+		fprintf(out, "Move the network device's interrupts, or a local sender, off CPU %d.",
+			share->cpu);
 	else
 		fprintf(out,
 			"Move the network device's interrupts off CPU %d, in "

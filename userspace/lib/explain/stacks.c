@@ -72,7 +72,8 @@ static int take_sample(struct wl_thread *thread, const struct wl_event *event, u
 		return 0;
 	sample.path = path_of(stack, first, end + in_softirq, common);
 	/* An unlock lets interrupts in just before it gives up its own count. */
-	sample.locked = !sample.by_nmi && sample.path && !is_time_sample(event) &&
+	sample.locked =
+		!sample.by_nmi && sample.path && !is_time_sample(event) &&
 		thread->preempt_count > wl_plays(sample.path->function, WL_ROLE_ENABLES_IRQS);
 	return wl_thread_add_sample(thread, in_softirq ? WL_SOFTIRQ_CONTEXT : WL_TASK_CONTEXT,
 				    sample);

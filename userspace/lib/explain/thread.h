@@ -10,7 +10,7 @@ struct wl_thread {
 	struct wl_task *task;
 	struct wl_calls calls;
 	struct wl_gap gaps[WL_CONTEXTS];
-	unsigned int preempt_count; /* of the code that the last interrupt found */
+	unsigned int preempt_count;	   /* of the code that the last interrupt found */
 	const struct wl_path *switch_path; /* from the stack of its last switch-out */
 	struct wl_user_stack user_stack;   /* the same; the frames are the trace's */
 };

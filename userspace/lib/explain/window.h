@@ -3,6 +3,7 @@
 #ifndef WL_EXPLAIN_WINDOW_H
 #define WL_EXPLAIN_WINDOW_H
 
+#include "explain/machine.h"
 #include "state/paths.h"
 #include "state/windows.h"
 
@@ -133,6 +134,7 @@ struct wl_window {
 	WL_VEC(struct wl_function_time) functions; /* largest first */
 	WL_VEC(struct wl_bar) timeline; /* in time order; the shortest intervals are merged */
 	uint64_t tracer_ns;		/* an estimate of what tracing itself took */
+	struct wl_stolen_time stolen;	/* on its CPU, and around it */
 	uint64_t recorder_ns;		/* the part of that in which the recorder had the CPU */
 
 	struct wl_awaited_list links; /* from the task's waker outwards */
