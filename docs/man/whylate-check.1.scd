@@ -17,6 +17,10 @@ root it can see only a part. The exit status is 2 if nothing can be recorded.
 
 # OPTIONS
 
+*--clean*
+	Check nothing, but remove what killed runs have left in tracefs. The exit status is 2 if
+	something stays.
+
 *--json*
 	Print one JSON document in place of text.
 

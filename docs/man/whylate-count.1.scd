@@ -25,6 +25,9 @@ It needs root, and a kernel with the event function:function_call.
 *--by-function*
 	Print a row for each function, most called first.
 
+*--as-user*
+	Under sudo, run _COMMAND_ as the user who ran that, not as root.
+
 *--json*
 	Print one JSON document in place of text. _COMMAND_'s own output goes to standard error.
 

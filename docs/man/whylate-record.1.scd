@@ -41,6 +41,9 @@ written to _trace_marker_.
 	The task of interest: a thread id, or else a task name or glob. May repeat. The recording
 	remembers it; the default is _COMMAND_ and its descendants.
 
+*--pid* _PID_, *--cgroup* _GLOB_, *--rt*, *--any-priority*
+	Choose tasks by process, cgroup or policy: see CHOOSING TASKS in *whylate*(1).
+
 *--cpu* _LIST_
 	Record only these CPUs, such as 0,2-5.
 
@@ -56,11 +59,22 @@ written to _trace_marker_.
 *--blocked*
 	Count waits for locks and devices as delays too.
 
+*--cycles*, *--span* _GLOB_, *--chain*
+	Record what it takes to explain whole cycles, marked spans, or chains of wake-ups: see
+	CHOOSING WINDOWS in *whylate*(1). With the first two, *--threshold* is the deadline.
+
+*--max-size* _SIZE_
+	Stop when the events take this much before compression. A recording also stops at three
+	quarters of the free disk space and, on a tmpfs, at half of the available memory.
+
 *--buffer* _SIZE_
 	The size of the kernel's buffer for each CPU, such as 16M.
 
 *--stacks* *kernel*|*user*
 	Take a stack at each sleep and wake-up, for *whylate-sleep*(1).
+
+*--as-user*
+	Under sudo, run _COMMAND_ as the user who ran that, not as root.
 
 *--json*
 	Print one JSON document in place of text. _COMMAND_'s own output goes to standard error.

@@ -51,6 +51,9 @@ softirq or NMI, and the preempt count. Gaps where events were lost are shown wha
 *--buffer* _SIZE_
 	With *--live*: the size of the kernel's buffer for each CPU.
 
+*--as-user*
+	With *--live*: under sudo, run _COMMAND_ as the user who ran that, not as root.
+
 *--task* _T_
 	Only this task.
 	_T_ is a thread id, or else a task name or glob. May repeat.

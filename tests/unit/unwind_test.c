@@ -12,8 +12,8 @@
 #include <ucontext.h>
 #include <unistd.h>
 
-#include "capture/proc_maps.h"
 #include "decode/user_stack.h"
+#include "proc/maps.h"
 #include "unwind/unwinder.h"
 
 #define PLACE __attribute__((noinline))

@@ -1,14 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* whylate count */
-#include "capture/count.h"
+#include "tracefs/count.h"
 
 #include <inttypes.h>
 #include <sys/wait.h>
 
 #include "render/json.h"
+#include "support/child.h"
+#include "support/guardian.h"
 #include "support/input.h"
 #include "support/interrupt.h"
-#include "support/record_child.h"
 #include "support/terminal.h"
 
 static void print_text(const struct wl_count *count)
@@ -50,24 +51,30 @@ static int measure(struct wl_count *count, const struct wl_count_options *option
 	if (child_release(child))
 		return EXIT_FAILED;
 	while (!child_has_ended(child) && !interrupted())
-		waitid(P_PID, child->pid, &info, WEXITED | WNOWAIT);
+		waitid(P_ALL, 0, &info, WEXITED | WNOWAIT);
 	if (!child->ended)
 		wl_note(&count->warnings, "interrupted; the counts are those so far");
 	return wl_count_stop(count, &error) ? fail("%s", error.text) : EXIT_DONE;
 }
 
-static int count_command(struct wl_count_options *options, char **argv, bool all_tasks, bool json)
+static int count_command(struct wl_count_options *options, const struct child_options *command,
+			 bool all_tasks)
 {
+	bool json = command->stdout_to_stderr;
+	struct guardian guardian = { 0 };
 	struct child child = { 0 };
 	struct wl_count count;
 	int status, command_status;
 
-	if (child_prepare(&child, argv, json))
+	if (guardian_start(&guardian, NULL) || child_prepare(&child, command)) {
+		guardian_dismiss(&guardian);
 		return EXIT_FAILED;
+	}
 	catch_interrupts();
 	options->pid = all_tasks ? 0 : child.pid;
 	status = measure(&count, options, &child);
 	wl_count_close(&count);
+	guardian_dismiss(&guardian);
 	command_status = child_finish(&child, NS_PER_S);
 	if (!status && json)
 		print_json(&count, command_status);
@@ -77,7 +84,7 @@ static int count_command(struct wl_count_options *options, char **argv, bool all
 	for (size_t i = 0; i < count.warnings.count; i++)
 		say("warning: %s", count.warnings.texts[i]);
 	if (command_status > 0)
-		say("'%s' ended with status %d", argv[0], command_status);
+		say("'%s' ended with status %d", child.name, command_status);
 	wl_count_free(&count);
 	return status;
 }
@@ -86,7 +93,7 @@ static int run(int argc, char **argv)
 {
 	struct wl_count_options options = { 0 };
 	struct words functions = { 0 };
-	bool all_tasks = false, json = false;
+	bool all_tasks = false, json = false, as_user = false;
 	const struct option_spec table[] = {
 		OPTION("functions", OPTION_WORDS, &functions, "GLOB",
 		       "count calls of these, in a row of their own; may repeat"),
@@ -94,6 +101,7 @@ static int run(int argc, char **argv)
 		       "count on the whole machine while COMMAND runs"),
 		OPTION("by-function", OPTION_FLAG, &options.by_function, NULL,
 		       "a row for each function, most called first"),
+		AS_USER_OPTION(&as_user),
 		JSON_OPTION(&json),
 		{ 0 },
 	};
@@ -107,7 +115,8 @@ static int run(int argc, char **argv)
 		return fail("count needs a command, as in `whylate count --all-tasks -- sleep 1`");
 	options.functions = functions.items;
 	options.function_count = functions.count;
-	return count_command(&options, operands.rest, all_tasks, json);
+	return count_command(&options, &(struct child_options){ operands.rest, json, as_user },
+			     all_tasks);
 }
 
 const struct command command_count = {

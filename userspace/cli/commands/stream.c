@@ -96,7 +96,8 @@ static int run_stream(int argc, char **argv)
 	if (live.wanted)
 		return stream_live(&live, chosen, &stream.input);
 	if (live_options_given(&live))
-		return fail("--detail, --functions, --duration and --buffer go with --live");
+		return fail(
+			"--detail, --functions, --duration, --buffer and --as-user go with --live");
 	return stream_files(&stream);
 }
 

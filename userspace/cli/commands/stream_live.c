@@ -7,12 +7,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "capture/facts.h"
-#include "capture/live.h"
-#include "capture/pidns.h"
+#include "proc/system.h"
+#include "record/recorder.h"
 #include "render/event_line.h"
+#include "support/guardian.h"
 #include "support/interrupt.h"
-#include "support/record_child.h"
 #include "support/terminal.h"
 
 /* Waking for each event would make more events than it prints. */
@@ -22,7 +21,10 @@ struct live {
 	const struct live_options *options;
 	const struct printer_options *printing;
 	struct input *input;
-	struct wl_session session;
+	struct wl_recorder recorder;
+	struct wl_dictionary dictionary;
+	size_t warnings_said;
+	struct guardian guardian;
 	struct child child;
 	struct printer *printer;
 	int output_errno; /* why standard output failed */
@@ -32,7 +34,7 @@ struct live {
 bool live_options_given(const struct live_options *options)
 {
 	return options->detail >= 0 || options->functions.count ||
-	       options->duration_ns != WL_UNKNOWN || options->buffer_bytes;
+	       options->duration_ns != WL_UNKNOWN || options->buffer_bytes || options->as_user;
 }
 
 /* A terminal makes more calls to show a line than one, so calls come only when asked for. */
@@ -46,67 +48,50 @@ static enum wl_detail choose_detail(const struct live *live)
 	return WL_DETAIL_EVENTS;
 }
 
+static int on_change(const struct wl_census_task *task, void *context)
+{
+	struct live *live = context;
+	int ret = wl_census_task_tell(task, live->input->trace);
+
+	printer_reconsider(live->printer, task->tid);
+	return ret;
+}
+
+/* Only the page at hand is kept: the kernel's buffers are the queue. */
 static int prepare_output(struct live *live)
 {
+	struct wl_recorder *recorder = &live->recorder;
 	struct input *input = live->input;
-	int ret;
+	int ret = wl_feed_add_rings(&recorder->feed, 0, &live->error) ?:
+			  wl_recorder_dictionary(recorder, &live->dictionary, &live->error);
 
-	input->trace = wl_trace_new();
-	if (!input->trace)
-		return wl_fail_memory(&live->error);
-	ret = wl_live_open(input->trace, &live->session, &live->error);
 	if (ret)
 		return ret;
-	live->printer = printer_new(live->printing, input->trace, &input->selection);
-	return live->printer ? 0 : wl_fail_memory(&live->error);
-}
-
-static int translate_ids(struct live *live, struct wl_pidns *pidns)
-{
-	int *own = wl_vec_add(&live->session.recorder_tids);
-
-	if (!own)
+	input->trace = wl_trace_of_feed(&live->dictionary, &recorder->feed, wl_trace_now_ns());
+	if (input->trace && !wl_census_tell(&recorder->census, input->trace))
+		live->printer = printer_new(live->printing, input->trace, &input->selection);
+	if (!live->printer)
 		return wl_fail_memory(&live->error);
-	wl_vec_for_each(pattern, &live->input->selection.patterns) {
-		if (wl_parse_tid(pattern->text) <= 0)
-			continue;
-		pattern->tid = wl_pidns_root_tid(pidns, pattern->tid, &live->error);
-		if (pattern->tid < 0)
-			return pattern->tid;
-	}
-	/* The stream must not feed on the calls that printing it makes. */
-	*own = wl_pidns_root_tid(pidns, getpid(), &live->error);
-	return WL_MIN(*own, 0);
-}
-
-/* Events hold the ids of the initial pid namespace, wherever this program runs. */
-static int identify_tasks(struct live *live)
-{
-	struct wl_pidns pidns = { 0 };
-	int ret = wl_pidns_list(&pidns, live->input->trace, &live->error);
-
-	if (!ret)
-		ret = translate_ids(live, &pidns);
-	wl_pidns_free(&pidns);
-	return ret;
+	recorder->census.on_change = on_change;
+	recorder->census.context = live;
+	return 0;
 }
 
 static int start(struct live *live)
 {
-	const struct wl_session_options wanted = {
-		.detail = choose_detail(live),
-		.functions = live->options->functions.items,
-		.function_count = live->options->functions.count,
-		.cpu_bits = live->printing->cpus.given ? live->printing->cpus.bits : NULL,
-		.buffer_bytes = live->options->buffer_bytes,
+	const struct wl_recorder_options wanted = {
+		.trace = { .detail = choose_detail(live),
+			   .functions = live->options->functions.items,
+			   .function_count = live->options->functions.count,
+			   .cpu_bits =
+				   live->printing->cpus.given ? live->printing->cpus.bits : NULL,
+			   .buffer_bytes = live->options->buffer_bytes },
+		.selection = &live->input->selection,
 	};
-	int ret = wl_session_open(&live->session, &wanted, &live->error);
 
-	if (!ret)
-		ret = prepare_output(live);
-	if (ret)
-		return ret;
-	return identify_tasks(live) ?: wl_session_start(&live->session, &live->error);
+	return wl_recorder_open(&live->recorder, &wanted, &live->error) ?:
+		       prepare_output(live)				?:
+		       wl_recorder_start(&live->recorder, &live->error);
 }
 
 static int visit(const struct wl_event *event, void *context)
@@ -119,11 +104,14 @@ static int visit(const struct wl_event *event, void *context)
 	return ret;
 }
 
-static int print_ready_events(struct live *live)
+static int print_events(struct live *live, uint64_t horizon_ns)
 {
 	const struct wl_query query = { .kinds = WL_ALL_KINDS };
-	int ret = wl_trace_walk(live->input->trace, &query, visit, live, &live->error);
+	int ret = wl_recorder_update(&live->recorder, &live->error);
 
+	wl_feed_trace_limit(live->input->trace, horizon_ns);
+	if (!ret)
+		ret = wl_trace_walk(live->input->trace, &query, visit, live, &live->error);
 	if (!live->output_errno && printer_flush(live->printer))
 		live->output_errno = errno;
 	return ret;
@@ -140,7 +128,7 @@ static void wait_a_tick(struct live *live)
 
 static bool goes_on(struct live *live, uint64_t start_ns)
 {
-	uint64_t now_ns = wl_clock_ns(CLOCK_MONOTONIC);
+	uint64_t now_ns = wl_trace_now_ns();
 
 	return !live->output_errno && !interrupted() && !child_has_ended(&live->child) &&
 	       now_ns - start_ns < live->options->duration_ns && now_ns <= live->printing->to_ns;
@@ -148,16 +136,15 @@ static bool goes_on(struct live *live, uint64_t start_ns)
 
 static int follow(struct live *live)
 {
-	uint64_t start_ns = wl_clock_ns(CLOCK_MONOTONIC);
+	uint64_t start_ns = wl_trace_now_ns();
 	int ret = 0;
 
 	while (!ret && goes_on(live, start_ns)) {
 		wait_a_tick(live);
-		ret = print_ready_events(live);
+		ret = print_events(live, wl_trace_now_ns() - WL_SETTLE_NS);
 	}
-	wl_session_stop(&live->session);
-	wl_live_drain(live->input->trace);
-	return ret || live->output_errno ? ret : print_ready_events(live);
+	wl_recorder_stop(&live->recorder);
+	return ret || live->output_errno ? ret : print_events(live, UINT64_MAX);
 }
 
 static int conclude(struct live *live)
@@ -186,8 +173,7 @@ static int run(struct live *live)
 {
 	if (start(live))
 		return fail("%s", live->error.text);
-	for (size_t i = 0; i < live->session.warnings.count; i++)
-		say("warning: %s", live->session.warnings.texts[i]);
+	say_new_warnings(&live->recorder.warnings, &live->warnings_said);
 	if (!interrupted() && child_release(&live->child))
 		return EXIT_FAILED;
 	return follow(live) ? fail("%s", live->error.text) : conclude(live);
@@ -209,18 +195,23 @@ int stream_live(const struct live_options *options, const struct printer_options
 		struct input *input)
 {
 	struct live live = { .options = options, .printing = printing, .input = input };
-	char **command = input->files.rest;
+	const struct child_options command = { input->files.rest, printing->json,
+					       options->as_user };
 	int status;
 
 	if (check_usage(options, input) || select_tasks(&input->choice, &input->selection) ||
-	    (command && child_prepare(&live.child, command, printing->json)))
+	    guardian_start(&live.guardian, NULL))
 		return EXIT_FAILED;
+	status = child_prepare(&live.child, &command);
 	catch_interrupts();
-	status = run(&live);
+	status = status ?: run(&live);
 	printer_free(live.printer);
 	status = input_close(input, status);
-	if (wl_session_close(&live.session, &live.error))
-		say("warning: %s", live.error.text);
+	wl_dictionary_free(&live.dictionary);
+	wl_recorder_close(&live.recorder);
+	guardian_dismiss(&live.guardian);
+	say_new_warnings(&live.recorder.warnings, &live.warnings_said);
+	wl_notes_free(&live.recorder.warnings);
 	/* Ctrl-C reached the command too, and it may end by itself. */
 	if (child_finish(&live.child, interrupted() ? NS_PER_S : 0) > 0 && !live.output_errno)
 		say("'%s' ended with status %d", live.child.name, live.child.status);

@@ -4,10 +4,11 @@
 #define CLI_STREAM_LIVE_H
 
 #include "render/printer.h"
+#include "support/child.h"
 #include "support/input.h"
 
 struct live_options {
-	bool wanted;
+	bool wanted, as_user;
 	int detail; /* enum wl_detail, or -1 */
 	struct words functions;
 	uint64_t duration_ns, buffer_bytes;
@@ -28,7 +29,8 @@ struct live_options {
 		OPTION("duration", OPTION_TIME, &(live)->duration_ns, "TIME",             \
 		       "with --live: stop after this long"),                              \
 		OPTION("buffer", OPTION_SIZE, &(live)->buffer_bytes, "SIZE",              \
-		       "with --live: the kernel's buffer for each CPU")
+		       "with --live: the kernel's buffer for each CPU"),                  \
+		AS_USER_OPTION(&(live)->as_user)
 
 /* Whether any option but --live itself was given. */
 bool live_options_given(const struct live_options *options);

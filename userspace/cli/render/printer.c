@@ -65,6 +65,16 @@ static struct task *find_task(struct printer *printer, int tid, const char *comm
 	return task->id.comm ? task : NULL;
 }
 
+void printer_reconsider(struct printer *printer, int tid)
+{
+	struct task *task = wl_map_get(&printer->tasks, tid);
+
+	if (!task)
+		return;
+	wl_trace_describe(printer->trace, &task->id);
+	task->selected = wl_selection_matches(printer->selection, &task->id);
+}
+
 static bool learn(struct printer *printer, const struct wl_event_task *named)
 {
 	struct task *task = find_task(printer, named->tid, named->comm);

@@ -33,6 +33,8 @@ int printer_event(const struct wl_event *event, void *context);
 int printer_flush(struct printer *printer);
 /* Warns, through the trace, of globs that matched nothing. */
 void printer_add_warnings(const struct printer *printer);
+/* The trace knows better of this task's process or cgroup. */
+void printer_reconsider(struct printer *printer, int tid);
 void printer_free(struct printer *printer);
 
 #endif

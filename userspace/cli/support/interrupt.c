@@ -17,7 +17,9 @@ static void on_signal(int number)
 
 void catch_interrupts(void)
 {
-	static const int numbers[] = { SIGINT, SIGTERM, SIGQUIT, SIGALRM, SIGHUP };
+	static const int numbers[] = {
+		SIGINT, SIGTERM, SIGQUIT, SIGALRM, SIGHUP, SIGUSR1, SIGUSR2
+	};
 	const struct sigaction action = { .sa_handler = on_signal };
 
 	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++) {

@@ -137,3 +137,9 @@ struct shown show_shell_word(const char *word)
 	*at = '\'';
 	return quoted;
 }
+
+void say_new_warnings(const struct wl_notes *warnings, size_t *said)
+{
+	for (; *said < warnings->count; ++*said)
+		say("warning: %s", warnings->texts[*said]);
+}

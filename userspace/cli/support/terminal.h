@@ -12,6 +12,9 @@ void say(const char *format, ...) WL_PRINTF(1, 2);
 /* Returns EXIT_FAILED. */
 int fail(const char *format, ...) WL_PRINTF(1, 2);
 
+/* Says the @warnings from *@said on, and counts them. */
+void say_new_warnings(const struct wl_notes *warnings, size_t *said);
+
 /* Shows @text as the one live line of standard error, if that is a terminal. NULL clears it. */
 void status_line(const char *text);
 

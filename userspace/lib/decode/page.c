@@ -38,6 +38,33 @@ bool wl_page_open(struct wl_page *page, const void *data, size_t size, struct wl
 	return true;
 }
 
+/* The low half of the word that follows the page's time. */
+static uint32_t *commit_of(void *data, struct wl_layout layout)
+{
+	return (uint32_t *)data + 2 + (layout.big_endian && layout.long_size == 8);
+}
+
+void wl_page_mark_lost(void *data, struct wl_layout layout)
+{
+	*commit_of(data, layout) |= MISSED_EVENTS;
+}
+
+bool wl_page_end_at(void *data, size_t size, struct wl_layout layout, uint64_t ts)
+{
+	uint32_t *commit = commit_of(data, layout);
+	const uint8_t *start, *end;
+	struct wl_page page;
+
+	if (!wl_page_open(&page, data, size, layout))
+		return false;
+	for (start = end = page.next; wl_page_next(&page) > 0 && page.ts <= ts;)
+		end = page.next;
+	/* A count of lost events would have to follow the last record. */
+	if (end != page.end)
+		*commit = (*commit & MISSED_EVENTS) | (uint32_t)(end - start);
+	return end != start;
+}
+
 static uint64_t absolute_time(uint64_t stamp, uint64_t previous)
 {
 	if (!(previous & TIME_STAMP_HIGH_BITS))

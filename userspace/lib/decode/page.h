@@ -36,6 +36,11 @@ struct wl_page {
 /* @data outlives @page. Returns false, and leaves @page empty, if the header is impossible. */
 bool wl_page_open(struct wl_page *page, const void *data, size_t size, struct wl_layout layout);
 
+/* These two change a page of this machine's. Says that some events were lost before it. */
+void wl_page_mark_lost(void *data, struct wl_layout layout);
+/* Drops the records after @ts. Returns whether any are left. */
+bool wl_page_end_at(void *data, size_t size, struct wl_layout layout, uint64_t ts);
+
 /* A header holds a 5-bit type and a 27-bit time delta. Types 1 to 28 are lengths in words. */
 #define WL_PAGE_TYPE_BITS 5
 #define WL_PAGE_DELTA_BITS 27

@@ -6,18 +6,24 @@
 
 #define EVENTS_PER_PROGRESS 4096
 
-struct wl_trace *wl_trace_new(void)
+struct wl_trace *wl_trace_beside(const struct wl_trace *lender)
 {
 	struct wl_trace *trace = calloc(1, sizeof(*trace));
 
 	if (!trace)
 		return NULL;
 	trace->first_ns = WL_UNKNOWN;
-	trace->symbols = wl_symbols_new();
+	trace->borrows_symbols = lender;
+	trace->symbols = lender ? lender->symbols : wl_symbols_new();
 	if (trace->symbols)
 		return trace;
 	free(trace);
 	return NULL;
+}
+
+struct wl_trace *wl_trace_new(void)
+{
+	return wl_trace_beside(NULL);
 }
 
 void wl_trace_close(struct wl_trace *trace)
@@ -26,7 +32,8 @@ void wl_trace_close(struct wl_trace *trace)
 		return;
 	if (trace->source)
 		trace->source->ops->close(trace->source);
-	wl_symbols_free(trace->symbols);
+	if (!trace->borrows_symbols)
+		wl_symbols_free(trace->symbols);
 	wl_pool_free(&trace->strings);
 	wl_notes_free(&trace->warnings);
 	wl_notes_free(&trace->damage);

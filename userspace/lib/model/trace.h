@@ -37,6 +37,8 @@
 #define WL_FACT_FROZEN_BY "frozen_by" /* threshold, signal or marker */
 #define WL_FACT_CAUGHT "caught"	      /* "TID:START_NS:END_NS": the window that it was saved for */
 #define WL_FACT_NS_TID "ns_tid"	      /* many: "69:5", a thread's two ids */
+#define WL_FACT_THREAD "thread"	      /* many: "70:69", a thread and its process */
+#define WL_FACT_IN_CGROUP "in_cgroup" /* many: "69:/a/b"; a thread has its process's by default */
 #define WL_FACT_PID_NAMESPACE "pid_namespace" /* "1" if the recorder was in one of its own */
 
 struct wl_fact {
@@ -55,6 +57,7 @@ struct wl_task_id {
 struct wl_trace {
 	struct wl_source *source;
 	struct wl_symbols *symbols;
+	bool borrows_symbols;
 	struct wl_pool strings;
 	struct wl_notes warnings;
 	struct wl_notes damage; /* where files broke: the results cover the rest */
@@ -78,6 +81,8 @@ struct wl_trace {
 
 /* An empty trace. Sources fill it as they open, and it closes its @source when it is closed. */
 struct wl_trace *wl_trace_new(void);
+/* The same, but it uses the symbols of @lender, which outlives it. */
+struct wl_trace *wl_trace_beside(const struct wl_trace *lender);
 void wl_trace_close(struct wl_trace *trace);
 
 typedef int (*wl_event_fn)(const struct wl_event *event, void *context);

@@ -56,6 +56,14 @@ static int add_fact(struct wl_selection *selection, struct wl_fact *fact)
 	return 0;
 }
 
+void wl_selection_set_recorded(struct wl_selection *selection)
+{
+	selection->recorded = !wl_selection_is_all(selection);
+	selection->descends = selection->recorded && !selection->patterns.count;
+	wl_vec_for_each(pattern, &selection->patterns)
+		selection->descends |= pattern->kind == WL_BY_TASK;
+}
+
 int wl_selection_add_recorded(struct wl_selection *selection, const struct wl_trace *trace)
 {
 	if (!wl_selection_is_all(selection))
@@ -63,7 +71,7 @@ int wl_selection_add_recorded(struct wl_selection *selection, const struct wl_tr
 	wl_vec_for_each(fact, &trace->facts)
 		if (add_fact(selection, fact))
 			return -ENOMEM;
-	selection->recorded = !wl_selection_is_all(selection);
+	wl_selection_set_recorded(selection);
 	selection->rt |= !selection->any_priority && wl_trace_has_flag(trace, WL_FACT_RT);
 	selection->any_priority |= wl_trace_has_flag(trace, WL_FACT_ANY_PRIORITY);
 	return 0;

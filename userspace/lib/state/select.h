@@ -23,7 +23,8 @@ struct wl_task_pattern {
 struct wl_selection {
 	WL_VEC(struct wl_task_pattern) patterns;
 	struct wl_map recorded_tids;
-	bool recorded;	   /* the recording's own choice, which takes in descendants */
+	bool recorded;	   /* the recording's own choice */
+	bool descends;	   /* and it is of tasks or a command, so it takes in their descendants */
 	bool rt;	   /* a task counts only while its policy is a real-time or deadline one */
 	bool any_priority; /* real-time tasks are not ranked first */
 };
@@ -37,6 +38,8 @@ static inline int wl_selection_add(struct wl_selection *selection, const char *t
 	return wl_selection_add_by(selection, WL_BY_TASK, text);
 }
 
+/* Makes it the choice of a recording. */
+void wl_selection_set_recorded(struct wl_selection *selection);
 /* Where there is no pattern yet, selects what the recording was made for, if it says. */
 int wl_selection_add_recorded(struct wl_selection *selection, const struct wl_trace *trace);
 

@@ -364,7 +364,7 @@ static int on_fork(struct wl_tracker *tracker, struct wl_cpu *cpu, const struct 
 	if (!child)
 		return -ENOMEM;
 	child->has_parents_name = true;
-	if (tracker->selection && tracker->selection->recorded && cpu->task && cpu->task->selected)
+	if (tracker->selection && tracker->selection->descends && cpu->task && cpu->task->selected)
 		child->selected = child->descendant = true;
 	return 0;
 }

@@ -12,6 +12,8 @@
 
 /* A reader holds a chunk for each CPU. */
 #define CHUNK_BYTES (64 << 10)
+/* Readers limit the size of one option. */
+#define FACTS_OPTION_BYTES (1 << 20)
 #define ZSTD_LEVEL 1
 #define SECTION_HEADER_BYTES 16
 #define SECTION_COMPRESSED 1
@@ -290,6 +292,8 @@ static void add_options(struct writer *writer)
 		put(writer, &writer->body, file->facts[i].key, strlen(file->facts[i].key));
 		put(writer, &writer->body, "=", 1);
 		add_string(writer, file->facts[i].value);
+		if (writer->body.size > FACTS_OPTION_BYTES)
+			end_option(writer, ID_FACTS);
 	}
 	end_option(writer, ID_FACTS);
 }

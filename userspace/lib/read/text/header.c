@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 #include "read/text/header.h"
 
+#include "kernel/preemption.h"
+
 static void read_int_after(struct span line, const char *label, int *value)
 {
 	if (take_until(&line, label, NULL))
@@ -27,21 +29,6 @@ static const char *translated(struct span line, const char *const (*table)[2])
 
 static void parse_comment(struct span line, struct wl_text_header *header)
 {
-	/* Before 6.15, and then as preempt_model_str() has it. */
-	static const char *const models[][2] = { { "(M:server ", "none" },
-						 { "(M:desktop ", "voluntary" },
-						 { "(M:preempt ", "full" },
-						 { "(M:preempt_rt ", "rt" },
-						 { "(M:NONE ", "none" },
-						 { "(M:VOLUNTARY ", "voluntary" },
-						 { "(M:PREEMPT ", "full" },
-						 { "(M:PREEMPTLAZY ", "lazy" },
-						 { "(M:PREEMPT_", "rt" },
-						 { "(M:PREEMPT(none)", "none" },
-						 { "(M:PREEMPT(voluntary)", "voluntary" },
-						 { "(M:PREEMPT(full)", "full" },
-						 { "(M:PREEMPT(lazy)", "lazy" },
-						 { NULL } };
 	static const char *const clocks[][2] = { { "# clockid: monotonic (", "mono" },
 						 { "# clockid: monotonic_raw (", "mono_raw" },
 						 { "# clockid: boottime (", "boot" },
@@ -49,7 +36,7 @@ static void parse_comment(struct span line, struct wl_text_header *header)
 
 	header->starts_trace = span_starts(line, "# tracer:") || span_starts(line, "# captured on");
 	header->wrapped = has_wrapped(line) || span_find(line, " buffer started ###");
-	header->preemption = translated(line, models);
+	header->preemption = wl_preemption_in_header(line.at, span_length(line));
 	header->clock = translated(line, clocks);
 	read_int_after(line, "#P:", &header->cpus);
 	read_int_after(line, "# nrcpus avail : ", &header->cpus);

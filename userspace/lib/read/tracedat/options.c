@@ -140,11 +140,18 @@ static int add_fact(struct dat_file *file, const char *key, const char *value,
 			       "recorded in format %ld by a newer whylate; this one reads up to "
 			       "format %d, so upgrade it",
 			       number, NEWEST_RECORDING_VERSION);
-	if (file->trace->facts.count + file->trace->ns_tids.count >= MAX_FACTS)
+	if (file->trace->facts.count + file->trace->ns_tids.count + file->trace->pids.count +
+		    file->trace->cgroups.count >=
+	    MAX_FACTS)
 		return wl_fail(error, E2BIG, "more facts than the limit of %d", MAX_FACTS);
 	if (!strcmp(key, WL_FACT_NS_TID) && *rest == ':')
 		ret = wl_trace_set_ns_tid(file->trace, (int)number,
 					  (int)strtol(rest + 1, NULL, 10));
+	else if (!strcmp(key, WL_FACT_THREAD) && *rest == ':')
+		ret = wl_trace_set_process(file->trace, (int)number,
+					   (int)strtol(rest + 1, NULL, 10));
+	else if (!strcmp(key, WL_FACT_IN_CGROUP) && *rest == ':')
+		ret = wl_trace_set_cgroup(file->trace, (int)number, rest + 1);
 	else
 		ret = wl_trace_add_fact(file->trace, key, value);
 	return ret ? wl_fail_memory(error) : 0;

@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "support/recording_options.h"
+
+#include "support/terminal.h"
+
+int settle_recording_options(struct recording_options *options, const struct operands *operands,
+			     enum wl_detail usual)
+{
+	struct wl_error error;
+
+	options->command = operands->rest;
+	if (options->detail < 0)
+		options->detail = options->functions.count ? WL_DETAIL_CALLS : (int)usual;
+	if (operands->words.count)
+		return fail("unexpected '%s'; a command goes after `--`, and a file after -o",
+			    operands->words.items[0]);
+	if (!options->duration_ns || !options->threshold_ns)
+		return fail("--%s must be above zero",
+			    options->duration_ns ? "threshold" : "duration");
+	if (options->functions.count && options->detail == WL_DETAIL_EVENTS)
+		return fail("--functions narrows the calls, and --detail events records none; use "
+			    "--detail calls");
+	for (size_t i = 0; i < options->functions.count; i++)
+		if (wl_check_function_glob(options->functions.items[i], &error))
+			return fail("%s", error.text);
+	return EXIT_DONE;
+}
+
+struct wl_recorder_options recorder_options(const struct recording_options *options)
+{
+	return (struct wl_recorder_options){
+		.trace = { .detail = (enum wl_detail)options->detail,
+			   .functions = options->functions.items,
+			   .function_count = options->functions.count,
+			   .cpu_bits = options->cpus.given ? options->cpus.bits : NULL,
+			   .buffer_bytes = options->buffer_bytes,
+			   .threshold_ns = options->threshold_ns == WL_UNKNOWN ?
+						   0 :
+						   options->threshold_ns },
+		.ranking = options->ranking,
+		.markers = WL_MARKERS_ALL,
+	};
+}
