@@ -55,7 +55,8 @@ static int on_wait(struct wl_task *task, const struct wl_wait *wait, void *conte
 			wl_tracker_task(gatherer->tracker, window->task.tid);
 		bool away = subject && subject->state != WL_RUNNING && subject->state != WL_DEAD;
 
-		own |= subject == task && WL_MIN(wait->out_ns, wait->due_ns) < window->end_ns;
+		own |= window->task.tid == task->id.tid &&
+		       WL_MIN(wait->out_ns, wait->due_ns) < window->end_ns;
 		awaited |= away && subject->state != WL_RUNNABLE && wait->end_ns <= window->end_ns;
 		if (!away && wait->end_ns >= window->end_ns)
 			close_window(gatherer, i);

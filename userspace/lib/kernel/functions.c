@@ -78,6 +78,7 @@ static const struct {
 	{ WL_ROLE_MAY_THROTTLE, "throttle_cfs_rq" },
 	{ WL_ROLE_PICK, "pick_task_fair pick_next_task_fair put_prev_entity check_cfs_rq_runtime "
 			"check_enqueue_throttle enqueue_entity" },
+	{ WL_ROLE_YIELD, "yield_task_dl do_sched_yield" },
 	{ WL_ROLE_UNTHROTTLE, "unthrottle_cfs_rq tg_unthrottle_up" },
 	{ WL_ROLE_FUTEX, "futex_wait* __futex_wait futex_wake futex_unqueue* unqueue_me* "
 			 "futex_unlock_pi do_futex" },

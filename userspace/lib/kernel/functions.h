@@ -40,6 +40,7 @@
 		     */
 #define WL_ROLE_PICK WL_ROLE(22)
 #define WL_ROLE_UNTHROTTLE WL_ROLE(23)
+#define WL_ROLE_YIELD WL_ROLE(39)
 #define WL_ROLE_FUTEX WL_ROLE(24)
 #define WL_ROLE_FUTEX_SLEEP WL_ROLE(25) /* the last futex function before the sleep */
 #define WL_ROLE_PI_FUTEX WL_ROLE(26)

@@ -22,8 +22,10 @@
 #define WL_SHALLOW_IDLE_NS (100 * NS_PER_US)
 /* The deepest idle states of servers and PCs take about this long to leave, */
 #define WL_IDLE_EXIT_NS (500 * NS_PER_US)
-/* and those of phones, which power a whole cluster down, up to 2 ms. */
+/* and those of phones, which power a whole cluster down, 2 ms or so. */
 #define WL_DEEP_IDLE_EXIT_NS (2500 * NS_PER_US)
+/* Some take longer still. That is believed where the trace shows a state past the first two. */
+#define WL_DEEPEST_IDLE_EXIT_NS (5 * NS_PER_MS)
 
 /* A stack proves one instant. It stands for no time farther from it than a slow tick. */
 #define WL_SAMPLE_REACH_NS (10 * NS_PER_MS)

@@ -422,16 +422,26 @@ static enum wl_futex futex_of_function(enum wl_futex known, const struct wl_func
 	return known ? known : WL_SOME_FUTEX;
 }
 
+static int note_yield(struct wl_tracker *tracker, struct wl_task *task, uint64_t ts_ns)
+{
+	if (!wl_tracker_extras(tracker, task))
+		return -ENOMEM;
+	task->extras->yield_ns = ts_ns;
+	return 0;
+}
+
 static int on_call(struct wl_tracker *tracker, const struct wl_event *event)
 {
 	const struct wl_function *called = wl_function_at(tracker->functions, event->call.ip);
 	struct wl_task *task;
 
-	if (!wl_plays(called, WL_ROLE_FUTEX) || event->tid == WL_NO_TID)
+	if (!wl_plays(called, WL_ROLE_FUTEX | WL_ROLE_YIELD) || event->tid == WL_NO_TID)
 		return 0;
 	task = wl_tracker_meet(tracker, event, event->tid);
 	if (!task)
 		return -ENOMEM;
+	if (called->roles & WL_ROLE_YIELD)
+		return note_yield(tracker, task, event->ts_ns);
 	if (called->roles & WL_ROLE_FUTEX_SLEEP)
 		task->entering_futex = futex_of_function(task->entering_futex, called);
 	else if (task->entering_futex == WL_SOME_FUTEX)
@@ -475,13 +485,9 @@ static int on_own_call(struct wl_tracker *tracker, struct wl_task *task,
 		return 0;
 	if (event->kind == WL_YIELD) {
 		tracker->has_yields = true;
-		if (!wl_tracker_extras(tracker, task))
-			return -ENOMEM;
-		task->extras->yield_ns = event->ts_ns;
-	} else {
-		task->entering_futex =
-			event->kind == WL_FUTEX_ENTRY ? futex_of_call(event) : WL_NO_FUTEX;
+		return note_yield(tracker, task, event->ts_ns);
 	}
+	task->entering_futex = event->kind == WL_FUTEX_ENTRY ? futex_of_call(event) : WL_NO_FUTEX;
 	return 0;
 }
 
