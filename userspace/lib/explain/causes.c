@@ -168,7 +168,7 @@ static enum wl_fit is_leaving_idle(const struct wl_evidence *evidence)
 		wl_range_clip(evidence->phase->time, state->interval.from, state->interval.to));
 
 	if (!is_idle(evidence) ||
-	    silent_ns > (state->idle_state > 1 ? WL_DEEPEST_IDLE_EXIT_NS : WL_DEEP_IDLE_EXIT_NS))
+	    silent_ns > (state->idle_state > 0 ? WL_DEEPEST_IDLE_EXIT_NS : WL_DEEP_IDLE_EXIT_NS))
 		return observed_if(is_idle(evidence) && state->resched == WL_RESCHED_NOW);
 	return silent_ns <= WL_IDLE_EXIT_NS || state->resched == WL_RESCHED_NOW ? WL_OBSERVED :
 										  WL_INFERRED;

@@ -24,8 +24,8 @@
 #define WL_IDLE_EXIT_NS (500 * NS_PER_US)
 /* and those of phones, which power a whole cluster down, 2 ms or so. */
 #define WL_DEEP_IDLE_EXIT_NS (2500 * NS_PER_US)
-/* Some take longer still. That is believed where the trace shows a state past the first two. */
-#define WL_DEEPEST_IDLE_EXIT_NS (5 * NS_PER_MS)
+/* Some take longer still. That is believed where the trace shows any state but the first. */
+#define WL_DEEPEST_IDLE_EXIT_NS (4 * NS_PER_MS)
 
 /* A stack proves one instant. It stands for no time farther from it than a slow tick. */
 #define WL_SAMPLE_REACH_NS (10 * NS_PER_MS)
