@@ -126,6 +126,19 @@ static void an_expired_timer_begins_the_next_cycle_at_its_expiry(void **state)
 	assert_int_equal(explanation->windows.items[1].duration_ns, US(5050));
 }
 
+static void starting_up_is_no_cycle(void **state)
+{
+	(void)state;
+	wakes(0, 0, idle, "dNh2.", "sched_wakeup", peer, 0);
+	switches(10, 0, idle, "R", peer);
+	event(500, 0, peer, ".....", "task_rename: pid=40 oldcomm=sh newcomm=peer oom_score_adj=0");
+	switches(9000, 0, peer, "S", idle);
+	wakes(10000, 0, idle, "dNh2.", "sched_wakeup", peer, 0);
+	switches(10010, 0, idle, "R", peer);
+	switches(10050, 0, peer, "S", idle);
+	assert_int_equal(worst_ranked(peer, cycles)->duration_ns, US(50));
+}
+
 static void a_cycle_open_at_the_end_is_a_lower_bound(void **state)
 {
 	uint64_t us = healthy_cycles();
@@ -285,6 +298,7 @@ int main(void)
 		SCENARIO(only_a_wait_for_work_is_a_rest),
 		SCENARIO(a_timed_futex_wait_that_times_out_is_no_block),
 		SCENARIO(an_expired_timer_begins_the_next_cycle_at_its_expiry),
+		SCENARIO(starting_up_is_no_cycle),
 		SCENARIO(a_cycle_open_at_the_end_is_a_lower_bound),
 		SCENARIO(a_marker_ends_a_cycle_unless_it_is_an_annotation),
 		SCENARIO(spans_nest_and_match_by_name),

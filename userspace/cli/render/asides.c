@@ -112,7 +112,7 @@ static void say_unranked(const struct report *report, uint64_t shown_ns, sentenc
 		     show_task(&explanation->block.task).text,
 		     show_duration(explanation->block.ns).text,
 		     show_seconds(explanation->block.start_ns).text);
-	if (explanation->delay.ns > shown_ns)
+	if (explanation->delay.ns > WL_MAX(shown_ns, WL_WORTH_A_LINE_NS))
 		tell(emit, context, "Outside those, %s ran %s late at %s.",
 		     show_task(&explanation->delay.task).text,
 		     show_duration(explanation->delay.ns).text,

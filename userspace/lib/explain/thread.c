@@ -4,6 +4,7 @@
 #include <errno.h>
 
 #include "explain/settle.h"
+#include "state/thresholds.h"
 
 /* How far back a gap that lies in no window keeps its samples. */
 #define KEPT_SAMPLES_NS (10 * NS_PER_S)
@@ -97,11 +98,32 @@ int wl_thread_take(struct wl_thread *thread, const struct wl_step *step,
 	return wl_calls_take(&thread->calls, step);
 }
 
+static bool is_in_user(const struct wl_sample *sample)
+{
+	return sample->path && sample->path->function->in_user;
+}
+
+/* One interrupt may give a kernel and a user stack. The second counts if it found user mode. */
+static bool merge_sample(struct wl_gap *gap, const struct wl_sample *sample)
+{
+	struct wl_sample *last =
+		gap->samples.count ? &gap->samples.items[gap->samples.count - 1] : NULL;
+
+	if (!last || sample->ts_ns - last->ts_ns > WL_LATE_STACK_NS ||
+	    is_in_user(last) == is_in_user(sample))
+		return false;
+	if (is_in_user(sample) ? !last->path : !!sample->path)
+		last->path = sample->path;
+	return true;
+}
+
 int wl_thread_add_sample(struct wl_thread *thread, enum wl_context context, struct wl_sample sample)
 {
 	struct wl_gap *gap = &thread->gaps[context];
 	struct wl_sample *slot;
 
+	if (merge_sample(gap, &sample))
+		return 0;
 	/* An interval is charged only as it ends, so its own samples come before its charges. */
 	if (!gap->charges.count && gap->samples.count &&
 	    sample.ts_ns - gap->samples.items[0].ts_ns > KEPT_SAMPLES_NS)

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/cursor.h"
+#include "kernel/flags.h"
 #include "proc/maps.h"
 
 /* Twice what perf copies by default. A shallower stack costs no more time, only room. */
@@ -61,7 +62,7 @@ static int take_sample(struct wl_user_stacks *stacks, struct lane *lane,
 	if (!kept)
 		return -ENOMEM;
 	*kept = (struct wl_user_sample){ sample->ts_ns, path, sample->common_pid };
-	lane->awaits_switch = true;
+	lane->awaits_switch = !(sample->common_flags & WL_TRACE_HARDIRQ);
 	return 0;
 }
 
@@ -122,7 +123,21 @@ static int add_lanes(struct wl_user_stacks *stacks, const struct wl_session *ses
 	return 0;
 }
 
-static int watch_switches(struct wl_user_stacks *stacks)
+/* The timer's own interrupts serve as samples, so the traced CPU takes no others for them. */
+static int watch_ticks(struct wl_user_stacks *stacks, struct perf_event_attr attr, size_t size)
+{
+	int ret;
+
+	attr.context_switch = 0;
+	ret = wl_perf_watch_tracepoint(&stacks->watch, "irq_vectors/local_timer_entry",
+				       "common_pid != 0", attr, size);
+	if (ret != -ENOENT)
+		return ret;
+	return wl_perf_watch_tracepoint(&stacks->watch, "irq/irq_handler_entry",
+					"common_pid != 0 && name ~ \"*timer\"", attr, size);
+}
+
+static int watch_tracepoints(struct wl_user_stacks *stacks, bool at_work)
 {
 	const struct perf_event_attr attr = {
 		.sample_type = PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER,
@@ -131,12 +146,14 @@ static int watch_switches(struct wl_user_stacks *stacks)
 		.context_switch = 1,
 	};
 	size_t size = SAMPLE_RING_BYTES;
+	int ret;
 
 	while (size > ((size_t)1 << 20) && size * stacks->cpus.count > ALL_SAMPLE_RINGS_BYTES)
 		size /= 2;
 	/* Not when preempted, nor at the end of a task. */
-	return wl_perf_watch_tracepoint(&stacks->watch, "sched/sched_switch", "prev_state & 0xcf",
-					attr, size);
+	ret = wl_perf_watch_tracepoint(&stacks->watch, "sched/sched_switch", "prev_state & 0xcf",
+				       attr, size);
+	return ret || !at_work ? ret : watch_ticks(stacks, attr, size);
 }
 
 int wl_user_stacks_start(struct wl_user_stacks *stacks, const struct wl_session *session,
@@ -164,7 +181,8 @@ int wl_user_stacks_start(struct wl_user_stacks *stacks, const struct wl_session 
 	if (!ret)
 		ret = wl_proc_read_mappings(spaces);
 	if (!ret)
-		ret = watch_switches(stacks) ?: wl_perf_watch_start(&stacks->watch);
+		ret = watch_tracepoints(stacks, session->options.work) ?:
+			      wl_perf_watch_start(&stacks->watch);
 	if (ret)
 		return wl_fail(
 			error, -ret,

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * Samples each task's user stack as it goes to sleep. A sample is unwound at once and its bytes,
- * which may hold the program's secrets, are dropped: only names and lines are saved.
+ * Samples each task's user stack as it goes to sleep and, for cycles, at each timer interrupt. A
+ * sample is unwound at once and its bytes, which may hold the program's secrets, are dropped: only
+ * names and lines are saved.
  */
 #ifndef WL_RECORD_USER_STACKS_H
 #define WL_RECORD_USER_STACKS_H

@@ -273,6 +273,12 @@ int wl_finder_feed(const struct wl_event *event, void *context)
 		if (unlikely(task->state == WL_DEAD))
 			free(wl_map_remove(&finder->spans, task->id.tid));
 		return 0;
+	case WL_RENAME:
+		/* A task that takes its name, by exec or otherwise, is starting up. */
+		task = wl_tracker_task(&finder->tracker, event->task.tid);
+		if (task && task->extras && !wl_is_real_time(task->extras->cycle.base_prio))
+			task->extras->cycle.start_ns = 0;
+		return 0;
 	case WL_LOST:
 		forget_spans(finder);
 		return 0;
