@@ -2,6 +2,7 @@
 /* Verdicts that depend on how today's kernels, and real machines, work. */
 #include <inttypes.h>
 
+#include "explain/machine.h"
 #include "scenario.h"
 
 #define INTERRUPT "hrtimer_interrupt sysvec_apic_timer_interrupt asm_sysvec_apic_timer_interrupt "
@@ -267,6 +268,17 @@ static void a_late_interrupt_anywhere_else_stays_unknown(void **state)
 		       WL_CAUSE_UNKNOWN, hog.tid, 95);
 }
 
+static void an_inline_enable_is_inferred_where_no_time_was_stolen(void **state)
+{
+	(void)state;
+	recorded_with(WL_FACT_COUNTED, "0:200000000000");
+	assert_non_null(assert_largest(late_interrupt_in(INTERRUPT "flush_device vfs_write"),
+				       WL_CAUSE_IRQS_OFF, hog.tid, 95)
+				->suspects);
+	recorded_with(WL_FACT_STEAL, "0:10000000");
+	assert_worst(servo, WL_CAUSE_UNKNOWN, hog.tid);
+}
+
 static const char *function_under_tick(const char *frames)
 {
 	scenario_end(NULL);
@@ -410,6 +422,7 @@ int main(void)
 		SCENARIO(a_phones_idle_exit_is_inferred),
 		SCENARIO(a_late_interrupt_at_an_unlock_names_the_owner),
 		SCENARIO(a_late_interrupt_anywhere_else_stays_unknown),
+		SCENARIO(an_inline_enable_is_inferred_where_no_time_was_stolen),
 		SCENARIO(stacks_are_read_through_every_entry_code),
 		SCENARIO(work_on_the_way_to_user_mode_is_the_tasks),
 		SCENARIO(spread_time_goes_to_the_common_caller_and_never_to_a_lock),

@@ -2,6 +2,7 @@
 /* Each test is a pure function of the evidence. docs/causes.md describes them for users. */
 #include "explain/causes.h"
 
+#include "explain/machine.h"
 #include "state/thresholds.h"
 
 static enum wl_fit observed_if(bool holds)
@@ -133,6 +134,25 @@ static enum wl_fit is_throttled(const struct wl_evidence *evidence)
 		       WL_INFERRED;
 }
 
+/*
+ * A late interrupt arrives just where interrupts are turned back on. Most code does that inline,
+ * where it looks like any other pause: then the counts of those must not have moved.
+ */
+static bool turns_irqs_on(const struct wl_evidence *evidence)
+{
+	const struct wl_function *top =
+		evidence->late_stack ? evidence->late_stack->function : NULL;
+	struct wl_stolen_time stolen;
+
+	if (!top || top->in_user || top->roles & (WL_ROLE_ENABLES_IRQS | WL_ROLE_PRIMITIVE))
+		return wl_plays(top, WL_ROLE_ENABLES_IRQS);
+	stolen = wl_stolen_around(evidence->setting->tracker->trace, evidence->state->cpu,
+				  evidence->time);
+	return stolen.over_ns != WL_UNKNOWN &&
+	       (!stolen.steal_ns || stolen.steal_ns == WL_UNKNOWN) &&
+	       (!stolen.smis || stolen.smis == WL_UNKNOWN);
+}
+
 /* The scheduler and the idle loop turn interrupts off as part of their own work. */
 static enum wl_fit has_irqs_off(const struct wl_evidence *evidence)
 {
@@ -153,11 +173,7 @@ static enum wl_fit has_irqs_off(const struct wl_evidence *evidence)
 	if (state->irqs == WL_IRQS_OFF_AT_START && state->resched == WL_RESCHED_BY_END &&
 	    state->interval.from < phase->since_ns)
 		return WL_OBSERVED;
-	/* It came at the very moment when interrupts were turned back on. */
-	return is_interrupt_overdue(evidence) && evidence->late_stack &&
-			       wl_plays(evidence->late_stack->function, WL_ROLE_ENABLES_IRQS) ?
-		       WL_INFERRED :
-		       WL_NO_FIT;
+	return is_interrupt_overdue(evidence) && turns_irqs_on(evidence) ? WL_INFERRED : WL_NO_FIT;
 }
 
 /* A silence too long for an idle state may be a hypervisor's or the firmware's. */
