@@ -207,6 +207,20 @@ static void any_stretch_of_a_life_adds_up(void **state)
 	assert_int_equal(wl_window_cause_ns(window, WL_CAUSE_PREEMPT_OFF), US(2500));
 }
 
+static void a_task_that_seems_to_be_on_two_cpus_is_counted_once(void **state)
+{
+	struct wl_explain_options options = { .stretch = { ORIGIN_NS + US(100),
+							   ORIGIN_NS + US(5000) } };
+
+	(void)state;
+	switches(0, 0, idle, "R", servo);
+	switches(1000, 1, idle, "R", servo);
+	expires(3000, 0, servo, 9, "tick_nohz_handler");
+	switches(6000, 1, servo, "S", idle);
+	assert_largest(explain_with(servo, options)->windows.items, WL_CAUSE_RUNNING, servo.tid,
+		       99);
+}
+
 static void a_chain_begins_when_the_first_waker_was_due(void **state)
 {
 	const struct wl_window *window;
@@ -303,6 +317,7 @@ int main(void)
 		SCENARIO(a_marker_ends_a_cycle_unless_it_is_an_annotation),
 		SCENARIO(spans_nest_and_match_by_name),
 		SCENARIO(any_stretch_of_a_life_adds_up),
+		SCENARIO(a_task_that_seems_to_be_on_two_cpus_is_counted_once),
 		SCENARIO(a_chain_begins_when_the_first_waker_was_due),
 		SCENARIO(a_chain_never_begins_before_the_sleep),
 		SCENARIO(a_waker_that_ran_throughout_is_no_link),

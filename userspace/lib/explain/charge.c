@@ -89,6 +89,7 @@ int wl_charge_until(struct wl_charger *charger, uint64_t ts_ns)
 		if (!slot)
 			return -ENOMEM;
 		*slot = &plan->phases.items[charger->begun++];
+		(*slot)->charged_ns = (*slot)->time.from;
 	}
 	for (size_t i = charger->open.count; i--;) {
 		const struct wl_phase *phase = charger->open.items[i];
@@ -171,10 +172,12 @@ int wl_charge(struct wl_charger *charger, const struct wl_state *state, struct w
 {
 	for (size_t i = charger->open.count; i--;) {
 		struct wl_phase *phase = charger->open.items[i];
-		struct wl_range part = wl_range_clip(time, phase->time.from, phase->time.to);
+		struct wl_range part = wl_range_clip(time, phase->charged_ns, phase->time.to);
 
 		if (!is_about(phase, state->cpu, state->task))
 			continue;
+		/* Where a switch is missing, one task can seem to be on two CPUs. */
+		phase->charged_ns = WL_MAX(phase->charged_ns, part.to);
 		if (wl_range_ns(part) && charge_phase(charger, phase, state, part, throttling))
 			return -ENOMEM;
 		if (time.to >= phase->time.to)

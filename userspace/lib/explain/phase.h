@@ -43,6 +43,7 @@ struct wl_phase {
 	/* The sleep that it is, or in which @task is a holder. NULL for any other phase. */
 	struct wl_block *block;
 	bool of_holder;
+	uint64_t charged_ns; /* how far the replay has come in it */
 
 	/* From the wait that it is part of. */
 	uint64_t since_ns; /* the start of this state on this CPU, which may precede the window */
