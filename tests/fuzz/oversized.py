@@ -116,7 +116,8 @@ LIMITS = {
     "perfetto-cpus": lambda: bundle(8192),
     "perfetto-packet": lambda: bundle() + packet(field(99, bytes(32 * MIB))),
     "perfetto-events": lambda: bundle() + bundle(0, 4 * MIB + 1),
-    "perfetto-symbols": lambda: bundle(0, 1, field(12, field(26, field(1, 4 * MIB) + field(2, "f")))),
+    "perfetto-symbols": lambda: bundle(
+        0, 1, field(12, field(26, field(1, 4 * MIB) + field(2, "f")))),
     "perfetto-order": lambda: bundle(0, 10000) * 1500,
     "perfetto-bomb": lambda: bundle() + 200 * field(
         1, field(50, zlib.compress(packet(field(99, bytes(16 * MIB)))))),

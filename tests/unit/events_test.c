@@ -171,6 +171,10 @@ static void derived_members(void **state)
 	assert_true(event->futex.op == FUTEX_WAIT_BITSET && event->futex.has_timeout);
 	event = from_text(".....", "sys_futex(uaddr: 0x7f00, op: 0x80, val: 2, utime: 0)");
 	assert_true(event->futex.op == FUTEX_WAIT && !event->futex.has_timeout);
+	event = from_text(".....",
+			  "sys_enter_futex: op=FUTEX_LOCK_PI|FUTEX_PRIVATE_FLAG uaddr=0x10");
+	assert_int_equal(event->futex.op, FUTEX_LOCK_PI);
+	assert_int_equal(from_text(".....", "sys_enter_futex: op=FUTEX_NEW")->futex.op, -1);
 	assert_int_equal(from_text(".....", "sys_futex_waitv(waiters: 7f00)")->futex.op, -1);
 	assert_int_equal(from_text(".....", "sys_sched_yield()")->kind, WL_YIELD);
 	event = from_text(".....", "hrtimer_start: hrtimer=1 function=f expires=90");

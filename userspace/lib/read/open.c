@@ -8,6 +8,7 @@
 #include "read/format.h"
 #include "read/merge.h"
 #include "read/refuse.h"
+#include "read/timerlat/source.h"
 #include "read/unwrap.h"
 
 #define PEEKED_EVENTS 2048
@@ -149,7 +150,8 @@ static void warn_of_clock(struct wl_trace *trace)
 static int note_tracer(struct wl_trace *trace, struct wl_error *error)
 {
 	static const char *const events[] = { "ftrace:timerlat", "ftrace:osnoise", "ftrace:hwlat" };
-	static const struct wl_query everything = { .kinds = WL_ALL_KINDS };
+	static const struct wl_query everything = { .kinds = WL_ALL_KINDS &
+							     ~WL_KIND(WL_USER_STACK) };
 	struct wl_source *source = trace->source;
 	const struct wl_event *event;
 	int ret;
@@ -169,7 +171,7 @@ static int note_tracer(struct wl_trace *trace, struct wl_error *error)
 	return WL_MIN(ret, 0);
 }
 
-static int refuse_tracer(struct wl_trace *trace, const char *path, struct wl_error *error)
+static int refuse_tracer(struct wl_trace *trace, const char *name, struct wl_error *error)
 {
 	static const struct wl_query switches = { .kinds = WL_KIND(WL_SWITCH) };
 	const char *refusal = wl_foreign_tracer(wl_trace_fact(trace, WL_FACT_TRACER));
@@ -183,9 +185,19 @@ static int refuse_tracer(struct wl_trace *trace, const char *path, struct wl_err
 	while (ret >= 0 && (ret = source->ops->next(source, &event, error)) > 0)
 		if (event->kind == WL_SWITCH)
 			return 0;
-	return ret   ?:
-		       wl_fail(error, ENOTSUP, "%s: has no scheduler events: %s",
-			       strcmp(path, "-") ? path : "standard input", refusal);
+	return ret ?: wl_fail(error, ENOTSUP, "%s: has no scheduler events: %s", name, refusal);
+}
+
+static int prepare_for_analysis(struct wl_trace *trace, const char *path, struct wl_error *error)
+{
+	const char *name = strcmp(path, "-") ? path : "standard input", *tracer;
+	int ret = note_tracer(trace, error);
+
+	tracer = wl_trace_fact(trace, WL_FACT_TRACER);
+	if (ret || !tracer)
+		return ret;
+	return strcmp(tracer, "timerlat") ? refuse_tracer(trace, name, error) :
+					    wl_timerlat_open(trace, name, error);
 }
 
 static int join_sources(const struct wl_open_options *options, struct wl_trace *trace,
@@ -243,7 +255,7 @@ int wl_trace_open(const struct wl_open_options *options, struct wl_trace **trace
 	if (!ret)
 		ret = open_sources(options, *trace, error);
 	if (!ret && !options->only_events)
-		ret = note_tracer(*trace, error) ?: refuse_tracer(*trace, options->paths[0], error);
+		ret = prepare_for_analysis(*trace, options->paths[0], error);
 	if (ret == -ENOMEM)
 		wl_fail_memory(error);
 	if (ret) {
