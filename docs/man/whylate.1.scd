@@ -60,7 +60,8 @@ worst delay.
 # ARGUMENTS
 
 _FILE_
-	A trace.dat, a perf.data or the text of a trace, told by its content. The default is
+	A trace.dat, a perf.data, a Perfetto trace or the text of a trace, told by its content. It
+	may be compressed, or in an archive. The default is
 	_whylate.dat_, and - is standard input. Several files on one clock are merged.
 
 _TIME_

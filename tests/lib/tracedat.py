@@ -133,10 +133,10 @@ def scenario(machine):
         ts += 2**27 + 5 if rng.random() < 0.002 else rng.randrange(3, 3000)
         cpu, choice = rng.randrange(args.cpus), rng.random()
         tid = running[cpu]
-        if choice < 0.02:
+        if choice < (100 - args.calls) / 1600:
             text = "m" * rng.randrange(1, 200)
             yield ts, cpu, tid, "ftrace:print", (TEXT, text), {"ip": FUNCTIONS[0], "buf": text}
-        elif choice < 0.7:
+        elif choice < (100 - args.calls) / 1600 + args.calls / 100:
             a, b = rng.randrange(len(FUNCTIONS)), rng.randrange(len(FUNCTIONS))
             yield (ts, cpu, tid, "ftrace:function", (TEXT + 256 * a, TEXT + 256 * b + 9),
                    {"function": FUNCTIONS[a], "parent": FUNCTIONS[b]})
@@ -148,6 +148,10 @@ def scenario(machine):
                 asleep.pop()
             task = (f"task{woken}", woken, 120)
             yield ts, cpu, tid, "sched:sched_wakeup", task + (cpu,), None
+            for _ in range(args.held):
+                ts += rng.randrange(3, 3000)
+                yield (ts, cpu, tid, "ftrace:function", (TEXT + 256 * rng.randrange(4), TEXT + 9),
+                       None)
             ts += rng.randrange(3, 3000)
             state = 1 << rng.randrange(len(machine.states) + 1) if args.all_states else 1
             yield ts, cpu, tid, "sched:sched_switch", (f"task{tid}", tid, 120, state) + task, None
@@ -263,7 +267,7 @@ def make_parser():
     parser.add_argument("output")
     for name, default in {"version": 7, "long": 8, "page-size": 4096, "cpus": 3, "tasks": 5,
                           "steps": 1500, "seed": 1, "offset": 0, "lose": 0, "wrap": 0,
-                          "dropped": 0, "date": 0, "tick-ns": 1}.items():
+                          "dropped": 0, "date": 0, "tick-ns": 1, "calls": 68, "held": 0}.items():
         parser.add_argument("--" + name, type=int, default=default)
     for name in "big-endian", "zlib", "no-symbols", "old-states", "all-states", "twice":
         parser.add_argument("--" + name, action="store_true")

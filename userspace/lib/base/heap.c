@@ -43,7 +43,7 @@ void wl_heap_pop(struct wl_heap *heap)
 	replace_top(heap, heap->entries.items[--heap->entries.count]);
 }
 
-void wl_heap_rekey(struct wl_heap *heap, uint64_t key)
+void wl_heap_sift(struct wl_heap *heap, uint64_t key)
 {
 	struct wl_heap_entry entry = heap->entries.items[0];
 

@@ -26,7 +26,20 @@ static inline const struct wl_heap_entry *wl_heap_top(const struct wl_heap *heap
 
 /* These act on the smallest entry, which must exist. */
 void wl_heap_pop(struct wl_heap *heap);
-void wl_heap_rekey(struct wl_heap *heap, uint64_t key);
+/* wl_heap_rekey() for every case. */
+void wl_heap_sift(struct wl_heap *heap, uint64_t key);
+
+/* A stream often stays the earliest for a while. */
+static inline void wl_heap_rekey(struct wl_heap *heap, uint64_t key)
+{
+	struct wl_heap_entry *entries = heap->entries.items;
+	size_t count = heap->entries.count;
+
+	if ((count < 2 || key < entries[1].key) && (count < 3 || key < entries[2].key))
+		entries->key = key;
+	else
+		wl_heap_sift(heap, key);
+}
 
 static inline void wl_heap_clear(struct wl_heap *heap)
 {

@@ -7,30 +7,52 @@
 /* Values that share their top eight bits differ by less than one part in 128. */
 #define KEPT_BITS 8
 
-static int add_many(struct wl_histogram *histogram, uint64_t value, uint64_t tag, uint64_t count)
+/* Buckets are numbered from 0 without holes, whether they are in use or not. */
+static size_t number_of(uint64_t value)
 {
 	int dropped = value >> KEPT_BITS ? 64 - KEPT_BITS - __builtin_clzll(value) : 0;
-	uint64_t floor = value >> dropped << dropped;
+
+	return ((size_t)dropped << (KEPT_BITS - 1)) + (value >> dropped);
+}
+
+static struct wl_bucket *find_bucket(struct wl_histogram *histogram, size_t number)
+{
 	size_t low = 0, high = histogram->buckets.count;
 	struct wl_bucket *bucket;
 
 	while (low < high) {
 		size_t middle = (low + high) / 2;
 
-		if (histogram->buckets.items[middle].largest < floor)
+		if (number_of(histogram->buckets.items[middle].largest) < number)
 			low = middle + 1;
 		else
 			high = middle;
 	}
-	if (low == histogram->buckets.count ||
-	    histogram->buckets.items[low].largest >> dropped != value >> dropped) {
-		if (!wl_vec_add(&histogram->buckets))
-			return -ENOMEM;
-		bucket = &histogram->buckets.items[low];
-		memmove(bucket + 1, bucket, (histogram->buckets.count - 1 - low) * sizeof(*bucket));
-		*bucket = (struct wl_bucket){ 0 };
-	}
+	histogram->unused_below = number - low;
+	if (low < histogram->buckets.count &&
+	    number_of(histogram->buckets.items[low].largest) == number)
+		return &histogram->buckets.items[low];
+	if (!wl_vec_add(&histogram->buckets))
+		return NULL;
 	bucket = &histogram->buckets.items[low];
+	memmove(bucket + 1, bucket, (histogram->buckets.count - 1 - low) * sizeof(*bucket));
+	*bucket = (struct wl_bucket){ 0 };
+	return bucket;
+}
+
+static int add_many(struct wl_histogram *histogram, uint64_t value, uint64_t tag, uint64_t count)
+{
+	size_t number = number_of(value), guess = number - histogram->unused_below;
+	struct wl_bucket *bucket;
+
+	/* Where most values fall, every bucket is soon in use. */
+	if (guess < histogram->buckets.count &&
+	    number_of(histogram->buckets.items[guess].largest) == number)
+		bucket = &histogram->buckets.items[guess];
+	else
+		bucket = find_bucket(histogram, number);
+	if (!bucket)
+		return -ENOMEM;
 	if (value >= bucket->largest) {
 		bucket->largest = value;
 		bucket->tag = tag;

@@ -14,6 +14,7 @@ struct wl_bucket {
 struct wl_histogram {
 	WL_VEC(struct wl_bucket) buckets; /* only those in use, ascending */
 	uint64_t count;
+	size_t unused_below; /* the bucket that was last searched for */
 };
 
 /* These return 0 or -ENOMEM. */

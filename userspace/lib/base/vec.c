@@ -1,22 +1,17 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 #include "base/vec.h"
 
-#include <string.h>
-
-void *wl_vec_append(void *items_address, size_t *count, size_t *capacity, size_t item_size)
+void *wl_vec_grow(void *items_address, size_t *count, size_t *capacity, size_t item_size)
 {
+	size_t larger = *capacity ? *capacity * 2 : 4;
 	char *items;
 
 	memcpy(&items, items_address, sizeof(items));
-	if (*count == *capacity) {
-		size_t larger = *capacity ? *capacity * 2 : 4;
-
-		items = reallocarray(items, larger, item_size);
-		if (!items)
-			return NULL;
-		memcpy(items_address, &items, sizeof(items));
-		*capacity = larger;
-	}
+	items = reallocarray(items, larger, item_size);
+	if (!items)
+		return NULL;
+	memcpy(items_address, &items, sizeof(items));
+	*capacity = larger;
 	return memset(items + (*count)++ * item_size, 0, item_size);
 }
 

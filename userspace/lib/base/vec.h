@@ -4,6 +4,7 @@
 #define WL_BASE_VEC_H
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/util.h"
 
@@ -29,7 +30,20 @@
 #define wl_vec_free(vec) \
 	(free((vec)->items), (vec)->items = NULL, (vec)->count = (vec)->capacity = 0)
 
-void *wl_vec_append(void *items_address, size_t *count, size_t *capacity, size_t item_size);
+/* wl_vec_append() for an array that is full. */
+void *wl_vec_grow(void *items_address, size_t *count, size_t *capacity, size_t item_size);
+
+static inline void *wl_vec_append(void *items_address, size_t *count, size_t *capacity,
+				  size_t item_size)
+{
+	char *items;
+
+	if (unlikely(*count == *capacity))
+		return wl_vec_grow(items_address, count, capacity, item_size);
+	memcpy(&items, items_address, sizeof(items));
+	return memset(items + (*count)++ * item_size, 0, item_size);
+}
+
 /* qsort() that takes an empty array. */
 void wl_sort(void *items, size_t count, size_t item_size,
 	     int (*compare)(const void *, const void *));

@@ -5,6 +5,9 @@
 #include <stdio.h>
 
 #include "base/text.h"
+#include "decode/fields.h"
+#include "decode/fill.h"
+#include "decode/task_state.h"
 #include "decode/type.h"
 #include "kernel/flags.h"
 
@@ -175,4 +178,9 @@ int wl_decode(struct wl_decoder *decoder, const void *record, size_t size, struc
 	if (type->row)
 		wl_fill(&decoder->last, event);
 	return 0;
+}
+
+void wl_decode_fields(struct wl_decoder *decoder, wl_field_fn emit, void *context)
+{
+	wl_record_fields(&decoder->last, emit, context);
 }

@@ -26,7 +26,6 @@ int wl_decoder_add_format(struct wl_decoder *decoder, const char *system, const 
 /* Adds the text of printk_formats: the constant strings that records point to. 0 or -ENOMEM. */
 int wl_decoder_add_strings(struct wl_decoder *decoder, const char *text, size_t length);
 
-#define WL_EVENT_IDS 65536
 /* In place of a kind, for an id that has no format. */
 #define WL_NO_FORMAT WL_KINDS
 

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* The fields of any record, for display. */
+#include "decode/fields.h"
+
 #include <inttypes.h>
 #include <stdio.h>
-
-#include "decode/type.h"
 
 const uint8_t *wl_field_bytes(const struct wl_record *record, const struct wl_type_field *field,
 			      size_t *size)
@@ -80,9 +79,9 @@ static void describe(const struct wl_record *record, const struct wl_type_field 
 	}
 }
 
-void wl_decode_fields(struct wl_decoder *decoder, wl_field_fn emit, void *context)
+void wl_record_fields(const struct wl_record *record, wl_field_fn emit, void *context)
 {
-	const struct wl_type *type = decoder->last.type;
+	const struct wl_type *type = record->type;
 
 	for (size_t i = 0; type && i < type->field_count; i++) {
 		const struct wl_type_field *from = &type->fields[i];
@@ -91,7 +90,7 @@ void wl_decode_fields(struct wl_decoder *decoder, wl_field_fn emit, void *contex
 			.type = from->is_signed ? WL_FIELD_SIGNED : WL_FIELD_UNSIGNED,
 		};
 
-		describe(&decoder->last, from, &field);
+		describe(record, from, &field);
 		emit(&field, context);
 	}
 }

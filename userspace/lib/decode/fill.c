@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* Fills an event from a record, as its row in the table of events says. */
+#include "decode/fill.h"
+
 #include "base/text.h"
-#include "decode/type.h"
+#include "decode/fields.h"
+#include "decode/task_state.h"
 #include "decode/user_stack.h"
 
 static const struct wl_type_field *field_named(const struct wl_type *type, const char *name)
@@ -40,6 +42,18 @@ static bool zero_is_absent(enum wl_value value)
 	return value < WL_VALUE_INT || value > WL_VALUE_CPU;
 }
 
+static bool starts_task(const struct wl_step *step)
+{
+	size_t task = step->member - offsetof(struct wl_event_task, comm);
+
+	return step[0].copy == WL_COPY_COMM && step[1].copy == WL_COPY_TID &&
+	       step[2].copy == WL_COPY_INT &&
+	       step[1].offset == step->offset + WL_KERNEL_COMM_SIZE &&
+	       step[2].offset == step[1].offset + 4 &&
+	       step[1].member == task + offsetof(struct wl_event_task, tid) &&
+	       step[2].member == task + offsetof(struct wl_event_task, prio);
+}
+
 bool wl_type_bind(struct wl_type *type, bool swap)
 {
 	struct wl_step *step = type->steps;
@@ -61,6 +75,9 @@ bool wl_type_bind(struct wl_type *type, bool swap)
 		step++;
 	}
 	*step = (struct wl_step){ .copy = WL_COPY_END };
+	for (struct wl_step *each = type->steps; each + 2 < step; each++)
+		if (starts_task(each))
+			each->copy = WL_COPY_TASK;
 	return true;
 }
 
@@ -120,14 +137,34 @@ static void fill_text(const struct wl_record *record, const struct wl_step *step
 	wl_store_text(event, step->to, text, length, decoder->rooms[step - record->type->steps]);
 }
 
-static void fill_state(const struct wl_record *record, uint64_t bits, struct wl_event *event)
+static inline void fill_state(const struct wl_record *record, uint64_t bits, struct wl_event *event)
 {
-	event->sched_switch.prev_state =
-		wl_task_state(&record->decoder->states, bits, &event->sched_switch.preempted);
+	struct wl_task_states *states = &record->decoder->states;
+	bool is_common = bits < sizeof(states->common), preempted;
+	char letter = (char)(is_common ? states->common[bits] : 0);
+
+	if (unlikely(!letter)) {
+		letter = wl_task_state(states, bits, &preempted);
+		if (preempted)
+			letter = '+';
+		if (is_common)
+			states->common[bits] = letter;
+	}
+	event->sched_switch.preempted = letter == '+';
+	event->sched_switch.prev_state = (char)(letter == '+' ? 'R' : letter);
 }
 
-static void fill_any(const struct wl_record *record, const struct wl_step *step,
-		     struct wl_event *event)
+static void copy_task(struct wl_event_task *task, const uint8_t *from)
+{
+	int tid = (int)wl_load(from + WL_KERNEL_COMM_SIZE, 4, false);
+
+	memcpy(task->comm, from, WL_KERNEL_COMM_SIZE);
+	task->tid = WL_MAX(tid, WL_NO_TID);
+	task->prio = (int)wl_load(from + WL_KERNEL_COMM_SIZE + 4, 4, false);
+}
+
+static __attribute__((noinline)) void fill_any(const struct wl_record *record,
+					       const struct wl_step *step, struct wl_event *event)
 {
 	enum wl_value value = step->to->value;
 	uint64_t start;
@@ -178,6 +215,10 @@ static void fill_steps(const struct wl_record *record, struct wl_event *event)
 			break;
 		case WL_COPY_COMM:
 			memcpy(member, from, WL_KERNEL_COMM_SIZE);
+			break;
+		case WL_COPY_TASK:
+			copy_task(container_of(member, struct wl_event_task, comm), from);
+			step += 2;
 			break;
 		case WL_COPY_STATE:
 			fill_state(record, wl_load(from, 8, false), event);

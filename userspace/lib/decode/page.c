@@ -1,14 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 #include "decode/page.h"
 
-/* From the kernel's include/linux/ring_buffer.h and kernel/trace/ring_buffer.c. */
-enum {
-	TYPE_LONG_RECORD = 0,
-	TYPE_PADDING = 29,
-	TYPE_TIME_EXTEND = 30,
-	TYPE_TIME_STAMP = 31,
-};
-
 #define MISSED_EVENTS (UINT32_C(1) << 31)
 #define MISSED_STORED (UINT32_C(1) << 30)
 /* An absolute timestamp has no room for these bits. */
@@ -93,21 +85,21 @@ int wl_page_next_slow(struct wl_page *page)
 		uint32_t delta, type = read_header(&cursor, page->big_endian, &delta);
 		uint64_t word;
 
-		if (type == TYPE_PADDING && !delta)
+		if (type == WL_PAGE_PADDING && !delta)
 			return 0;
-		if (type == TYPE_TIME_EXTEND || type == TYPE_TIME_STAMP) {
+		if (type == WL_PAGE_TIME_EXTEND || type == WL_PAGE_TIME_STAMP) {
 			word = (uint64_t)wl_cursor_u32(&cursor) << WL_PAGE_DELTA_BITS | delta;
-			page->ts = type == TYPE_TIME_STAMP ? absolute_time(word, page->ts) :
-							     page->ts + word;
+			page->ts = type == WL_PAGE_TIME_STAMP ? absolute_time(word, page->ts) :
+								page->ts + word;
 			continue;
 		}
 		/* A length that has a word of its own counts that word too. */
-		page->size = type == TYPE_LONG_RECORD || type == TYPE_PADDING ?
+		page->size = type == WL_PAGE_LONG_RECORD || type == WL_PAGE_PADDING ?
 				     wl_cursor_u32(&cursor) - 4 :
 				     4 * type;
 		page->record = wl_cursor_take(&cursor, ((uint64_t)page->size + 3) & ~UINT64_C(3));
 		page->ts += delta;
-		if (type == TYPE_PADDING)
+		if (type == WL_PAGE_PADDING)
 			continue;
 		if (cursor.overrun || page->size < WL_RECORD_MIN_BYTES)
 			return -1;

@@ -20,6 +20,7 @@ static inline bool wl_layout_swaps(struct wl_layout layout)
 
 /* The common fields: type, flags, preempt count and pid. No record is shorter. */
 #define WL_RECORD_MIN_BYTES 8
+#define WL_EVENT_IDS 65536
 
 struct wl_page {
 	/* The current record. Before the first, @ts is the page's own timestamp. */
@@ -45,6 +46,14 @@ bool wl_page_end_at(void *data, size_t size, struct wl_layout layout, uint64_t t
 #define WL_PAGE_TYPE_BITS 5
 #define WL_PAGE_DELTA_BITS 27
 #define WL_PAGE_MAX_SHORT_TYPE 28
+
+/* The other types, from the kernel's include/linux/ring_buffer.h and kernel/trace/ring_buffer.c. */
+enum {
+	WL_PAGE_LONG_RECORD = 0,
+	WL_PAGE_PADDING = 29,
+	WL_PAGE_TIME_EXTEND = 30,
+	WL_PAGE_TIME_STAMP = 31,
+};
 
 /* The usual case of wl_page_next(). For any other it returns false and changes nothing. */
 static inline bool wl_page_next_short(struct wl_page *page)

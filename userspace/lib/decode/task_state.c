@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* The bits of prev_state differ between kernels, so their letters come from the format. */
-#include <stdlib.h>
+#include "decode/task_state.h"
 
-#include "decode/type.h"
+#include <stdlib.h>
 
 /* Reads each { 0x02, "D" } of sched_switch's __print_flags(). */
 void wl_task_states_parse(struct wl_task_states *states, const char *print_format)

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* Finds the fields of an event type in the text of its format. */
 #include "decode/type.h"
 
 #include <errno.h>
@@ -9,6 +8,7 @@
 #include <stdio.h>
 
 #include "base/text.h"
+#include "decode/fill.h"
 
 #define MAX_FIELDS 512
 #define MAX_LINE 512

@@ -167,6 +167,14 @@ static bool is_about(const struct wl_phase *phase, int cpu, const struct wl_task
 	return phase->cpu < 0 ? phase->task.tid == task->id.tid : phase->cpu == cpu;
 }
 
+bool wl_charge_concerns(const struct wl_charger *charger, int cpu, const struct wl_task *task)
+{
+	wl_vec_for_each(phase, &charger->open)
+		if (is_about(*phase, cpu, task))
+			return true;
+	return false;
+}
+
 int wl_charge(struct wl_charger *charger, const struct wl_state *state, struct wl_range time,
 	      const struct wl_throttling *throttling)
 {

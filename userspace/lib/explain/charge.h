@@ -16,6 +16,8 @@ struct wl_charger {
 
 /* These return 0 or -ENOMEM. Opens the phases that begin before @ts_ns, and settles past sleeps. */
 int wl_charge_until(struct wl_charger *charger, uint64_t ts_ns);
+/* Whether an open phase is about @cpu, or about @task wherever it runs. */
+bool wl_charge_concerns(const struct wl_charger *charger, int cpu, const struct wl_task *task);
 /* @state holds for @time, which is all or part of its interval. */
 int wl_charge(struct wl_charger *charger, const struct wl_state *state, struct wl_range time,
 	      const struct wl_throttling *throttling);

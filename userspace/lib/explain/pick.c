@@ -328,6 +328,7 @@ int wl_pick_windows(struct wl_finder *finder, const struct wl_explain_options *o
 	finder->on_window = options->stretch.to ? ignore_window : on_window;
 	finder->context = &picker;
 	query = wl_finder_query(finder);
+	query.again = true;
 	if (!ret)
 		ret = wl_finder_finish(
 			finder, wl_trace_walk(trace, &query, on_event, &picker, error), error);

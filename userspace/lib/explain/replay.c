@@ -79,6 +79,10 @@ static int end_interval(struct replay *replay, int number, uint64_t end_ns,
 
 	if (!replay->charger.open.count || !cpu || !cpu->view.task)
 		return 0;
+	/* That a CPU took an interrupt may matter to a phase that comes to it later. */
+	if (cpu->view.start.context != WL_HARDIRQ_CONTEXT &&
+	    !wl_charge_concerns(&replay->charger, number, cpu->view.task))
+		return 0;
 	thread = thread_of(replay, cpu->view.task);
 	if (!thread)
 		return -ENOMEM;

@@ -82,10 +82,13 @@ const struct wl_event_row *wl_event_row(const char *name);
  */
 static inline void wl_event_begin(struct wl_event *event, const struct wl_event_row *row)
 {
-	const size_t payload = offsetof(struct wl_event, lost);
+	char *payload = (char *)&event->lost;
+	const size_t size = offsetof(struct wl_event, raw) - offsetof(struct wl_event, lost);
 
 	event->kind = row->kind;
-	memset((char *)event + payload, 0, offsetof(struct wl_event, raw) - payload);
+	/* In halves, which compilers turn into a few stores. */
+	memset(payload, 0, size / 2);
+	memset(payload + size / 2, 0, size - size / 2);
 }
 
 static inline void wl_event_finish(struct wl_event *event, const struct wl_event_row *row)

@@ -22,6 +22,7 @@ struct wl_query {
 	const struct wl_range *ranges; /* times, ascending and apart */
 	size_t range_count;
 	struct wl_range call_ips; /* calls to these addresses are wanted throughout */
+	bool again;		  /* another pass will follow, for which a source may keep notes */
 };
 
 struct wl_source;

@@ -73,6 +73,20 @@ static bool is_marker(const char *name)
 	return name[0] == '$' || wl_starts_with(name, "__pfx_") || wl_starts_with(name, "__cfi_");
 }
 
+/* strtoull() would take half the time of reading the table. */
+static uint64_t read_address(char *text, char **end)
+{
+	uint64_t address = 0;
+
+	text += strspn(text, " \t");
+	if (text[0] == '0' && text[1] == 'x')
+		text += 2;
+	for (; isxdigit((unsigned char)*text); text++)
+		address = address << 4 | (uint64_t)((*text & 0xf) + (*text > '9' ? 9 : 0));
+	*end = text;
+	return address;
+}
+
 static int add_line(struct wl_symbols *symbols, char *line)
 {
 	uint64_t address;
@@ -81,7 +95,7 @@ static int add_line(struct wl_symbols *symbols, char *line)
 	bool is_code;
 	char *at;
 
-	address = strtoull(wl_starts_with(line, "\xef\xbb\xbf") ? line + 3 : line, &at, 16);
+	address = read_address(wl_starts_with(line, "\xef\xbb\xbf") ? line + 3 : line, &at);
 	if (!address || !isblank((unsigned char)*at))
 		return 0;
 	at += strspn(at, " \t");

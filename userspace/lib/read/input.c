@@ -39,8 +39,7 @@ int wl_input_spool(struct wl_input *spool, struct wl_error *error)
 
 	if (asprintf(&path, "%s/whylate.XXXXXX", spool_directory()) < 0)
 		return wl_fail_memory(error);
-	if (spool->fd >= 0)
-		close(spool->fd);
+	wl_input_close_spool(spool);
 	spool->size = 0;
 	spool->fd = mkostemp(path, O_CLOEXEC);
 	if (spool->fd < 0)
@@ -82,10 +81,16 @@ int wl_spool_append(struct wl_input *spool, const void *data, size_t size, struc
 	return 0;
 }
 
+void wl_input_close_spool(struct wl_input *spool)
+{
+	if (spool->fd >= 0)
+		close(spool->fd);
+	spool->fd = -1;
+}
+
 void wl_input_close(struct wl_input *input)
 {
-	if (input->fd >= 0)
-		close(input->fd);
+	wl_input_close_spool(input);
 	free(input->name);
 	*input = (struct wl_input){ .fd = -1 };
 }

@@ -19,5 +19,7 @@ void wl_input_close(struct wl_input *input);
 /* Gives @spool an empty, unlinked file, in place of any that it has. */
 int wl_input_spool(struct wl_input *spool, struct wl_error *error);
 int wl_spool_append(struct wl_input *spool, const void *data, size_t size, struct wl_error *error);
+/* For a spool that has borrowed its name. */
+void wl_input_close_spool(struct wl_input *spool);
 
 #endif

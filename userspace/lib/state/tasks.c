@@ -140,8 +140,8 @@ struct wl_task *wl_tracker_meet(struct wl_tracker *tracker, const struct wl_even
 	return task;
 }
 
-struct wl_task *wl_tracker_named(struct wl_tracker *tracker, struct wl_cpu *cpu,
-				 const struct wl_event_task *named)
+struct wl_task *wl_tracker_name(struct wl_tracker *tracker, struct wl_cpu *cpu,
+				const struct wl_event_task *named)
 {
 	struct wl_task *task = named->tid ? wl_tracker_task(tracker, named->tid) : &cpu->idle;
 
@@ -152,5 +152,9 @@ struct wl_task *wl_tracker_named(struct wl_tracker *tracker, struct wl_cpu *cpu,
 					 named->comm :
 					 wl_trace_comm(tracker->trace, named->tid)))
 		return NULL;
+	if (named->comm[0])
+		memcpy(task->seen_comm, named->comm, sizeof(task->seen_comm));
+	if (named->comm[0] && !memchr(task->seen_comm, '\0', sizeof(task->seen_comm)))
+		task->seen_comm[0] = '\0';
 	return task;
 }

@@ -3,6 +3,8 @@
 #ifndef WL_STATE_TASKS_H
 #define WL_STATE_TASKS_H
 
+#include <string.h>
+
 #include "state/select.h"
 #include "state/timers.h"
 #include "state/wait.h"
@@ -47,6 +49,7 @@ struct wl_extras {
 /* One lifetime of a thread id. Each CPU has its own idle task. It lasts as long as the tracker. */
 struct wl_task {
 	struct wl_task_id id; /* with the name that it has now */
+	char seen_comm[16];   /* as a payload last had that name, to compare the next with */
 	struct wl_priority priority;
 	enum wl_task_state state;
 	int first_prio;
@@ -127,9 +130,21 @@ static inline struct wl_cpu *wl_tracker_cpu(struct wl_tracker *tracker, int numb
 					       wl_tracker_add_cpu(tracker, number);
 }
 
+/* wl_tracker_named() for every case. */
+struct wl_task *wl_tracker_name(struct wl_tracker *tracker, struct wl_cpu *cpu,
+				const struct wl_event_task *named);
+
 /* The living task that a payload names, with its name brought up to date. */
-struct wl_task *wl_tracker_named(struct wl_tracker *tracker, struct wl_cpu *cpu,
-				 const struct wl_event_task *named);
+static inline struct wl_task *wl_tracker_named(struct wl_tracker *tracker, struct wl_cpu *cpu,
+					       const struct wl_event_task *named)
+{
+	struct wl_task *task = named->tid ? wl_tracker_task(tracker, named->tid) : &cpu->idle;
+
+	if (likely(task && task->state != WL_DEAD && task->seen_comm[0] &&
+		   !memcmp(task->seen_comm, named->comm, sizeof(task->seen_comm))))
+		return task;
+	return wl_tracker_name(tracker, cpu, named);
+}
 
 /* Its extras, to be written to. */
 struct wl_extras *wl_tracker_extras(struct wl_tracker *tracker, struct wl_task *task);

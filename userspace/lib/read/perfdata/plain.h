@@ -14,6 +14,8 @@
 /* No plain sample is shorter: a header, the task, the time, the CPU and a trace record. */
 #define WL_PERF_PLAIN_MIN_BYTES 48
 
+#define PREFETCH_BYTES 1024
+
 struct wl_perf_plain {
 	const struct wl_perf_attr *attr;
 	const uint8_t *bytes; /* from its header on */
@@ -51,8 +53,10 @@ static inline void wl_perf_plain_parse(const struct wl_perf_plain *plain,
 
 	sample->attr = attr;
 	sample->cpu = (int)wl_load(plain->bytes + attr->cpu_at, 4, false);
-	sample->raw =
-		wl_cursor_over(plain->bytes + attr->raw_at, plain->size - attr->raw_at, false);
+	/* Member by member: the compiler would build a whole cursor on the stack, and stall on it. */
+	sample->raw.at = plain->bytes + attr->raw_at;
+	sample->raw.left = plain->size - attr->raw_at;
+	sample->raw.swap = sample->raw.overrun = false;
 	sample->pid = (int)wl_load(ids, 4, false);
 	sample->tid = (int)wl_load(ids + 4, 4, false);
 	sample->ts_ns = wl_load(ids + 8, 8, false);
@@ -68,6 +72,10 @@ static inline bool wl_perf_plain_next(struct wl_perf_window *window,
 	    !wl_perf_plain_at(attrs, window->buffer + window->at, window->count - window->at,
 			      plain))
 		return false;
+	/* Each record's place hangs on the one before, and the kernel's copy left none in the
+	 * cache. */
+	__builtin_prefetch(plain->bytes + PREFETCH_BYTES);
+	__builtin_prefetch(plain->bytes + PREFETCH_BYTES + 64);
 	window->at += plain->size;
 	window->offset += plain->size;
 	return true;

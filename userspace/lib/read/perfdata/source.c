@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <unistd.h>
 
 #include "read/perfdata/twins.h"
 #include "read/perfdata/user_stacks.h"
@@ -268,8 +267,7 @@ static void close_source(struct wl_source *source)
 	wl_vec_free(&file->runs);
 	wl_perf_attrs_free(&file->attrs);
 	wl_decoder_free(file->decoder);
-	if (file->spool.fd >= 0)
-		close(file->spool.fd);
+	wl_input_close_spool(&file->spool);
 	wl_input_close(&file->input);
 	free(perf);
 }

@@ -439,8 +439,7 @@ int pf_index_build(struct pf_index *index, struct wl_trace *trace, const struct 
 
 void pf_index_free(struct pf_index *index)
 {
-	index->unpacked.name = NULL;
-	wl_input_close(&index->unpacked);
+	wl_input_close_spool(&index->unpacked);
 	pf_types_free(&index->types);
 	wl_vec_free(&index->symbols.addresses);
 	wl_vec_free(&index->symbols.starts);

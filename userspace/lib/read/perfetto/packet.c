@@ -86,18 +86,19 @@ bool pf_read_packet(struct pb message, struct pf_packet *packet)
 
 static int add_item(struct pf_items *items, struct pf_item item, struct pb payload)
 {
+	struct pf_item *slot;
+
 	/* Half the range leaves room to add a duration to a time. */
 	if (item.ts_ns > INT64_MAX)
 		return -EBADMSG;
 	if (unlikely(items->list.count == PF_MAX_ITEMS))
 		return -E2BIG;
-	if (likely(items->list.count < items->list.capacity))
-		items->list.count++;
-	else if (!wl_vec_add(&items->list))
+	slot = wl_vec_add(&items->list);
+	if (!slot)
 		return -ENOMEM;
 	item.at = (uint32_t)(payload.at - items->base);
 	item.size = (uint32_t)pb_size(payload);
-	items->list.items[items->list.count - 1] = item;
+	*slot = item;
 	return 0;
 }
 

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* Tells which event the text after the columns is. */
+#include "read/text/body.h"
+
 #include <stdio.h>
 
 #include "read/text/notes.h"
-#include "read/text/record.h"
+#include "read/text/payload.h"
+#include "read/text/short.h"
 
 #define GRAPH_INDENT 2
 #define MAX_NOTE_TRIES 12

@@ -1,23 +1,13 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* From an event's fields to the model's event, and to typed fields. */
+#include "read/text/payload.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
 #include "base/text.h"
 #include "kernel/flags.h"
 #include "read/text/notes.h"
-#include "read/text/record.h"
-
-uint64_t wl_text_symbol(struct wl_text_record *record, struct span name)
-{
-	uint64_t address;
-
-	if (span_empty(name))
-		return 0;
-	address = wl_symbols_address(record->trace->symbols, name.at, span_length(name));
-	record->out_of_memory |= !address;
-	return address;
-}
+#include "read/text/short.h"
 
 static bool is_system_call(const struct wl_text_record *record)
 {
@@ -175,12 +165,30 @@ static char state_of_letters(struct span text)
 	return (char)(*text.at && strchr("R" WL_STATE_LETTERS, *text.at) ? *text.at : '?');
 }
 
+/* trace-cmd prints "FUTEX_WAIT|FUTEX_PRIVATE_FLAG". The flags are of no use here. */
+static bool read_futex_op(struct span text, uint64_t *number)
+{
+	static const char *const ops[] = { "WAIT",	     "WAKE",	    "FD",
+					   "REQUEUE",	     "CMP_REQUEUE", "WAKE_OP",
+					   "LOCK_PI",	     "UNLOCK_PI",   "TRYLOCK_PI",
+					   "WAIT_BITSET",    "WAKE_BITSET", "WAIT_REQUEUE_PI",
+					   "CMP_REQUEUE_PI", "LOCK_PI2" };
+	struct span op = take_while(&text, is_word);
+
+	for (*number = 0; *number < ARRAY_SIZE(ops); ++*number)
+		if (span_is(op, ops[*number]))
+			return true;
+	return false;
+}
+
 /* The arguments of a system call are in hexadecimal, with or without "0x". */
 static bool read_number(const struct wl_text_record *record, struct span text, uint64_t *number)
 {
 	bool negative = take(&text, "-");
 	bool is_hex = span_starts(text, "0x") || is_system_call(record);
 
+	if (take(&text, "FUTEX_"))
+		return read_futex_op(text, number);
 	/* The "fields" option prints "0x1c (28)". */
 	if (is_hex && span_ends(text, ")") && take_until(&text, " (", NULL)) {
 		text.end--;
@@ -260,6 +268,13 @@ static bool store(struct wl_text_record *record, const struct wl_row_field *fiel
 	return true;
 }
 
+/* Tools print some numbers by name. That is no damage, unless it is a task's or a CPU's. */
+static bool may_be_a_word(const struct wl_row_field *field, struct span text)
+{
+	return field->value != WL_VALUE_TID && field->value != WL_VALUE_PRIO &&
+	       field->value != WL_VALUE_CPU && !span_find(text, " ");
+}
+
 static bool fill(struct wl_text_record *record, const struct wl_event_row *row)
 {
 	wl_event_begin(&record->event, row);
@@ -268,10 +283,11 @@ static bool fill(struct wl_text_record *record, const struct wl_event_row *row)
 
 		if (!text.at && field->printed)
 			text = wl_text_field(&record->fields, field->printed);
-		if (text.at ? !store(record, field, text) : field->needed)
+		if (text.at && store(record, field, text))
+			continue;
+		if (field->needed || (text.at && !may_be_a_word(field, text)))
 			return false;
-		if (!text.at)
-			wl_store_absent(&record->event, field);
+		wl_store_absent(&record->event, field);
 	}
 	wl_event_finish(&record->event, row);
 	return true;

@@ -45,22 +45,7 @@ struct wl_text_record {
 	char text[WL_MAX_LINE_BYTES];
 };
 
-/* Reads the next record into @record, whose @trace is set. Returns 1, 0 at the end, or -errno. */
-int wl_text_read_record(struct wl_text_record *record, struct wl_lines *lines,
-			struct wl_text_types *types, struct wl_error *error);
-
-/* body.c: sets @class, and for an event all but its stack, from @columns. */
-void wl_text_parse_body(struct wl_text_record *record, struct wl_text_types *types);
-
-/* payload.c: fills the union of @event from @body or @fields. False if something is missing. */
-bool wl_text_decode(struct wl_text_record *record);
 /* The address that stands for a function. 0 for an empty @name. */
 uint64_t wl_text_symbol(struct wl_text_record *record, struct span name);
-void wl_text_emit_fields(struct wl_text_record *record, wl_field_fn emit, void *context);
-
-/* short.c: splits the short forms of trace-cmd and perf, "sh:7 [120] S ==> cat:8 [120]". */
-bool wl_text_split_short(struct wl_text_record *record);
-/* Splits the wakeup tracers' "7:120:R + [000] 8:19:R cat". Returns the event's name, or NULL. */
-const char *wl_text_split_tracer(struct wl_text_record *record, struct span body);
 
 #endif

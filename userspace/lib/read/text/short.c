@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* The short forms in which trace-cmd, perf and the wakeup tracers print the scheduler's events. */
+#include "read/text/short.h"
+
 #include "read/text/notes.h"
-#include "read/text/record.h"
 
 static bool is_signed_digit(char c)
 {

@@ -6,6 +6,8 @@
 #include <errno.h>
 
 #include "read/format.h"
+#include "read/text/gather.h"
+#include "read/text/payload.h"
 #include "read/text/survey.h"
 
 /* How many levels of trace-cmd's indentation are followed. */

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "read/refuse.h"
+#include "read/text/gather.h"
 #include "read/text/header.h"
 
 struct cpu {

@@ -88,20 +88,16 @@ struct dat_file {
 };
 
 /*
- * These return 0 or -errno, with a message that does not name the file. -EBADMSG means damage,
- * after which what has been read so far can still be used.
+ * Whatever reads the headers returns 0 or -errno, with a message that does not name the file.
+ * -EBADMSG means damage, after which what has been read so far can still be used.
  */
-int dat_read_headers(struct dat_file *file, struct wl_error *error);
-/* Reads up to the closing option, which in version 7 gives the @next section of options. */
-int dat_read_options(struct dat_file *file, struct wl_reader *reader, uint64_t *next,
-		     struct wl_error *error);
-/* Finds what it can of a version 7 file whose options are lost. @offset is its first section. */
-int dat_salvage(struct dat_file *file, uint64_t offset, struct wl_error *error);
 int dat_add_buffer(struct dat_file *file, struct dat_buffer buffer, struct wl_error *error);
 int dat_add_run(struct dat_file *file, size_t buffer, uint64_t cpu, uint64_t offset, uint64_t size,
 		struct wl_error *error);
 
 bool dat_find_section(const struct dat_file *file, uint64_t offset, struct dat_section *section);
+/* A name from the file, cut to a sane length. NULL when out of memory. */
+const char *dat_intern(struct dat_file *file, const char *text, size_t length);
 /* The name in brackets in the text of trace_clock, or NULL. */
 const char *dat_chosen_clock(struct dat_file *file, const char *text);
 void dat_file_free(struct dat_file *file);

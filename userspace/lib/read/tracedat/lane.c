@@ -9,10 +9,10 @@
 #define MAX_BAD_PAGES 16384
 #define EVERY_RECORD (WL_ALL_KINDS | WL_KIND(WL_NO_FORMAT))
 
-void dat_lane_rewind(struct dat_lane *lane)
+void dat_lane_rewind(struct dat_lane *lane, struct dat_pass *pass)
 {
 	*lane = (struct dat_lane){ .pages = lane->pages, .damaged = lane->damaged };
-	dat_pages_rewind(&lane->pages);
+	dat_pages_rewind(&lane->pages, &pass->loader);
 }
 
 void dat_lane_note_damage(struct dat_lane *lane, const struct dat_file *file, const char *how)
@@ -213,7 +213,7 @@ static int next_page(struct dat_lane *lane, struct dat_pass *pass)
 	const struct dat_file *file = pass->loader.file;
 
 	while (lane->bad_pages < MAX_BAD_PAGES) {
-		const uint8_t *data;
+		const uint8_t *data = NULL;
 		int ret = dat_pages_next(&lane->pages, &pass->loader, &data);
 
 		if (ret <= DAT_NO_MORE)

@@ -35,7 +35,7 @@ struct dat_lane {
 	bool wrapped, damaged, ended;
 };
 
-void dat_lane_rewind(struct dat_lane *lane);
+void dat_lane_rewind(struct dat_lane *lane, struct dat_pass *pass);
 /* Returns 1 with a new head, 0 at the end, or what dat_pages_next() fails with. */
 int dat_lane_advance(struct dat_lane *lane, struct dat_pass *pass);
 /* Notes the first damage of each lane. @how is "damaged" or "cut short". */

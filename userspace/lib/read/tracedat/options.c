@@ -1,70 +1,16 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* The options of a trace.dat: its buffers, clocks, statistics and whylate's own facts. */
+#include "read/tracedat/options.h"
+
 #include <errno.h>
 #include <inttypes.h>
 
 #include "base/text.h"
 #include "model/limits.h"
-#include "read/tracedat/file.h"
 
 #define MAX_OPTION_BYTES (UINT32_C(16) << 20)
 #define TSC_OPTION_BYTES 16
 #define MAX_FACTS (1 << 20)
 #define NEWEST_RECORDING_VERSION 1
-
-static const char *intern(struct dat_file *file, const char *text, size_t length)
-{
-	return wl_intern(&file->trace->strings, text, WL_MIN(length, 255));
-}
-
-const char *dat_chosen_clock(struct dat_file *file, const char *text)
-{
-	const char *name = strchr(text, '[');
-
-	return name ? intern(file, name + 1, strcspn(name + 1, "]")) : NULL;
-}
-
-int dat_add_buffer(struct dat_file *file, struct dat_buffer buffer, struct wl_error *error)
-{
-	struct dat_buffer *added;
-
-	if (file->buffers.count == DAT_MAX_BUFFERS)
-		return wl_fail(error, E2BIG, "more buffers than the limit of %d", DAT_MAX_BUFFERS);
-	if (buffer.page_size < DAT_MIN_PAGE_BYTES || buffer.page_size > DAT_MAX_PAGE_BYTES)
-		return wl_fail(error, EBADMSG, "damaged: no kernel has pages of %" PRIu32 " bytes",
-			       buffer.page_size);
-	buffer.name = intern(file, buffer.name, strlen(buffer.name));
-	added = buffer.name ? wl_vec_add(&file->buffers) : NULL;
-	if (!added)
-		return wl_fail_memory(error);
-	*added = buffer;
-	return 0;
-}
-
-int dat_add_run(struct dat_file *file, size_t buffer, uint64_t cpu, uint64_t offset, uint64_t size,
-		struct wl_error *error)
-{
-	struct dat_run *run;
-
-	if (cpu >= WL_MAX_CPUS)
-		return wl_fail(error, E2BIG, "CPU %" PRIu64 " is past the limit of %d CPUs", cpu,
-			       WL_MAX_CPUS);
-	file->cpus = WL_MAX(file->cpus, (int)cpu + 1);
-	if (!size)
-		return 0;
-	if (file->runs.count == DAT_MAX_RUNS)
-		return wl_fail(error, E2BIG, "more per-CPU buffers than the limit of %d",
-			       DAT_MAX_RUNS);
-	run = wl_vec_add(&file->runs);
-	if (!run)
-		return wl_fail_memory(error);
-	/* No file is this long, and sums of such numbers cannot wrap. */
-	*run = (struct dat_run){ .buffer = buffer,
-				 .cpu = (int)cpu,
-				 .offset = WL_MIN(offset, INT64_MAX / 4),
-				 .size = WL_MIN(size, INT64_MAX / 4) };
-	return 0;
-}
 
 static int read_buffer(struct dat_file *file, struct wl_cursor *cursor, struct wl_error *error)
 {
@@ -79,7 +25,7 @@ static int read_buffer(struct dat_file *file, struct wl_cursor *cursor, struct w
 	if (file->version == 6)
 		return dat_add_buffer(file, buffer, error);
 	clock = wl_cursor_string(cursor);
-	buffer.clock = clock[0] ? intern(file, clock, strlen(clock)) : NULL;
+	buffer.clock = clock[0] ? dat_intern(file, clock, strlen(clock)) : NULL;
 	buffer.page_size = wl_cursor_u32(cursor);
 	buffer.compressed = file->compression != DAT_UNCOMPRESSED;
 	if (dat_find_section(file, buffer.offset, &section) && section.id == DAT_BUFFER)
@@ -113,7 +59,7 @@ static int read_stats(struct dat_file *file, const char *text, struct wl_error *
 	text += strspn(text, "\n");
 	if (wl_starts_with(text, "Buffer: ")) {
 		text += strlen("Buffer: ");
-		file->stats_buffer = intern(file, text, strcspn(text, "\n"));
+		file->stats_buffer = dat_intern(file, text, strcspn(text, "\n"));
 		return file->stats_buffer ? 0 : wl_fail_memory(error);
 	}
 	if (cpu >= WL_MAX_CPUS || file->stats.count == DAT_MAX_RUNS)
@@ -211,7 +157,7 @@ static int read_last_boot(struct dat_file *file, const char *text, struct wl_err
 	if (!colon || !strstr(colon, "\t[kernel]"))
 		return 0;
 	file->last_boot_text = strtoull(colon + 1, NULL, 16);
-	file->last_boot_buffer = intern(file, text, colon - text);
+	file->last_boot_buffer = dat_intern(file, text, colon - text);
 	return file->last_boot_buffer ? 0 : wl_fail_memory(error);
 }
 

@@ -3,9 +3,9 @@
  * Version 7 lists where each CPU's pages are at the very end, so any cut loses the list. But the
  * sections follow one another, and in a buffer's section so do the CPUs that have events, in order.
  */
-#include <errno.h>
+#include "read/tracedat/salvage.h"
 
-#include "read/tracedat/file.h"
+#include <errno.h>
 
 #define MAX_SECTIONS 4096
 

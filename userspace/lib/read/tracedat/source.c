@@ -5,6 +5,7 @@
 
 #include "base/heap.h"
 #include "read/format.h"
+#include "read/tracedat/headers.h"
 #include "read/tracedat/lane.h"
 
 /* Events that cannot rightly come twice in a row with the same content. */
@@ -46,19 +47,23 @@ static int fail_to_load(const struct dat_source *dat, int ret, struct wl_error *
 static int dat_start(struct wl_source *source, const struct wl_query *query, struct wl_error *error)
 {
 	struct dat_source *dat = dat_source(source);
+	struct dat_loader *loader = &dat->pass.loader;
 
 	dat->pass.query = query;
-	dat->pass.events = dat->pass.loader.bytes_done = 0;
+	wl_vec_for_each(lane, &dat->lanes)
+		dat_lane_rewind(lane, &dat->pass);
+	if (dat_sieve_set(&loader->sieve, &dat->file, query))
+		return wl_fail_memory(error);
+	dat_keep_start(&loader->keep, &loader->sieve, query->again);
+	dat->pass.events = loader->bytes_done = loader->sifted = 0;
 	dat->event.ts_ns = 0;
 	dat->top_is_used = false;
 	if (dat->last_records)
 		memset(dat->last_records, 0, source->cpus * sizeof(*dat->last_records));
 	wl_heap_clear(&dat->heap);
 	wl_vec_for_each(lane, &dat->lanes) {
-		int ret;
+		int ret = dat_lane_advance(lane, &dat->pass);
 
-		dat_lane_rewind(lane);
-		ret = dat_lane_advance(lane, &dat->pass);
 		if (ret > 0)
 			ret = wl_heap_push(&dat->heap, lane->ts_ns, lane - dat->lanes.items, lane);
 		if (ret)
@@ -156,7 +161,7 @@ static int dat_next(struct wl_source *source, const struct wl_event **event, str
 		dat->top_is_used = true;
 		ret = top ? take_head(dat, top->value) : 0;
 	}
-	source->events = dat->pass.events;
+	source->events = dat->pass.events + dat->pass.loader.sifted;
 	source->bytes_done = dat->pass.loader.bytes_done;
 	*event = &dat->event;
 	return ret < 0 ? fail_to_load(dat, ret, error) : ret;
@@ -172,10 +177,12 @@ static void dat_fields(struct wl_source *source, const struct wl_event *event, w
 static void free_source(struct dat_source *dat)
 {
 	wl_vec_for_each(lane, &dat->lanes)
-		dat_pages_free(&lane->pages);
+		dat_pages_free(&lane->pages, &dat->pass.loader);
 	wl_vec_free(&dat->lanes);
 	wl_heap_free(&dat->heap);
 	dat_unpacker_free(dat->pass.loader.unpacker);
+	dat_sieve_free(&dat->pass.loader.sieve);
+	wl_input_close_spool(&dat->pass.loader.keep.spool);
 	dat_file_free(&dat->file);
 	free(dat->last_records);
 	free(dat);
@@ -262,7 +269,7 @@ static int find_start(struct dat_source *dat, struct wl_error *error)
 	wl_vec_for_each(lane, &dat->lanes) {
 		int ret;
 
-		dat_lane_rewind(lane);
+		dat_lane_rewind(lane, &dat->pass);
 		while ((ret = dat_lane_advance(lane, &dat->pass)) > 0 && lane->gap_count)
 			;
 		if (ret < 0)
@@ -290,12 +297,8 @@ static int prepare(struct dat_source *dat, struct wl_error *error)
 	if (ret)
 		return wl_fail(error, -ret, "%s: %s%s", file->input.name, error->text,
 			       ret == -EBADMSG ? "; copy or record it again" : "");
-	if (file->compression != DAT_UNCOMPRESSED) {
-		dat->pass.loader.unpacker = dat_unpacker_new(file->input.fd, file->compression);
-		if (!dat->pass.loader.unpacker)
-			return wl_fail_memory(error);
-	}
-	if (add_lanes(dat))
+	dat->pass.loader.unpacker = dat_unpacker_new(file->compression, &dat->pass.loader.sieve);
+	if (!dat->pass.loader.unpacker || add_lanes(dat))
 		return wl_fail_memory(error);
 	dat->source.ops = &dat_ops;
 	dat->source.format = "trace.dat";
@@ -319,6 +322,7 @@ static int dat_open(struct wl_trace *trace, const struct wl_input *input, struct
 		return wl_fail_memory(error);
 	dat->file.input = *input;
 	dat->file.trace = trace;
+	dat->pass.loader.keep.spool = (struct wl_input){ .fd = -1, .name = input->name };
 	ret = prepare(dat, error);
 	if (ret)
 		free_source(dat);
