@@ -28,11 +28,24 @@ static bool split_nmi(struct wl_text_record *record)
 	return true;
 }
 
+/* As the event's own format has it, which trace-cmd follows: "seq:12 context:0 timer_latency:932"
+ */
+static bool split_raw_timerlat(struct wl_text_record *record, struct span body)
+{
+	static const char *const names[] = { "seqnum", "context", "timer_latency" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(names) && take_until(&body, ":", NULL); i++)
+		wl_text_fields_add(&record->fields, names[i], take_while(&body, is_digit));
+	return true;
+}
+
 /* "#12 context irq timer_latency 932 ns" */
 static bool split_timerlat(struct wl_text_record *record)
 {
 	struct span body = record->body, number, context, latency;
 
+	if (span_starts(body, "seq:"))
+		return split_raw_timerlat(record, body);
 	if (!take(&body, "#") || !take_until(&body, " context ", &number) ||
 	    !take_until(&body, " timer_latency ", &context) || !take_until(&body, " ns", &latency))
 		return false;
@@ -147,12 +160,12 @@ static void split(struct wl_text_record *record)
 		wl_text_fields_split(fields, record->body);
 }
 
-/* trace-cmd prints a timer's function as "hrtimer_wakeup/0x0". */
+/* trace-cmd prints a timer's function as "hrtimer_wakeup/0x0", or "hrtimer_wakeup (0xffff...)". */
 static struct span without_offset(struct span function)
 {
-	const char *slash = span_find(function, "/");
+	const char *end = span_find(function, "/") ?: span_find(function, " (0x");
 
-	return (struct span){ function.at, slash ? slash : function.end };
+	return (struct span){ function.at, end ? end : function.end };
 }
 
 /* Old kernels print "x" and "D|N". trace-cmd uses their letters for all, and so "W" for "I". */

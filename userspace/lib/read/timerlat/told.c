@@ -8,8 +8,6 @@
 
 /* What is told lies up to a period in the past. So this many are held back, to be sorted. */
 #define HELD_EVENTS ((size_t)64 << 10)
-/* Noise gives its start on the local clock, and its length without that of the noise within it. */
-#define MAX_NESTED_NS (100 * NS_PER_MS)
 
 enum context {
 	IN_INTERRUPT,
@@ -37,6 +35,7 @@ struct cpu {
 	struct place leaving; /* the last task that was switched out; its time is 0 if none was */
 	uint64_t handler_start_ns, handler_end_ns; /* of the last interrupt */
 	uint64_t switched_ns;
+	uint64_t clock_offset_ns; /* the trace's clock less the local one */
 };
 
 struct teller {
@@ -160,12 +159,19 @@ static void on_stack(struct teller *t, const struct cpu *cpu, const struct wl_ev
 	tell(t, event->cpu, cpu->interrupt, stack);
 }
 
-static uint64_t noise_start(const struct wl_event *event)
+/*
+ * Noise gives its length without that of the noise within it, and its start on the local clock,
+ * which need not be the trace's. An interrupt has next to nothing within it, and so links the two.
+ */
+static uint64_t noise_start(struct cpu *cpu, const struct wl_event *event)
 {
 	uint64_t latest_ns = event->ts_ns - WL_MIN(event->noise.duration_ns, event->ts_ns);
 
-	return latest_ns - event->noise.start_ns < MAX_NESTED_NS ? event->noise.start_ns :
-								   latest_ns;
+	if (event->noise.from == WL_NOISE_IRQ)
+		cpu->clock_offset_ns = latest_ns - event->noise.start_ns;
+	if (!cpu->handler_end_ns)
+		return latest_ns;
+	return WL_MIN(event->noise.start_ns + cpu->clock_offset_ns, latest_ns);
 }
 
 static void on_handler(struct teller *t, struct cpu *cpu, const struct wl_event *event)
@@ -177,7 +183,7 @@ static void on_handler(struct teller *t, struct cpu *cpu, const struct wl_event 
 
 	if (!name)
 		t->failure = -ENOMEM;
-	start.ts_ns = noise_start(event);
+	start.ts_ns = noise_start(cpu, event);
 	/* Text rounds its times, which must not put a start before what it followed. */
 	if (is_hard || start.ts_ns >= cpu->handler_start_ns)
 		start.ts_ns =
