@@ -9,6 +9,7 @@ DATADIR ?= $(PREFIX)/share
 MANDIR ?= $(DATADIR)/man
 BASH_COMPLETION_DIR ?= $(DATADIR)/bash-completion/completions
 ZSH_COMPLETION_DIR ?= $(DATADIR)/zsh/site-functions
+UNIT_DIR ?= $(PREFIX)/lib/systemd/system
 
 MAN_PAGES := $(patsubst docs/man/%.scd,$(BUILD)/man/%,$(wildcard docs/man/*.1.scd))
 
@@ -29,10 +30,12 @@ install: all man install-library
 	install -D -m 644 -t '$(DESTDIR)$(MANDIR)/man1' $(MAN_PAGES)
 	install -D -m 644 userspace/completion/whylate.bash '$(DESTDIR)$(BASH_COMPLETION_DIR)/whylate'
 	install -D -m 644 userspace/completion/whylate.zsh '$(DESTDIR)$(ZSH_COMPLETION_DIR)/_whylate'
+	sed 's|@BINDIR@|$(BINDIR)|' userspace/whylate-watch.service.in | \
+		install -D -m 644 /dev/stdin '$(DESTDIR)$(UNIT_DIR)/whylate-watch.service'
 
 uninstall: uninstall-library
 	rm -f '$(DESTDIR)$(BINDIR)/whylate' '$(DESTDIR)$(BASH_COMPLETION_DIR)/whylate' \
-		'$(DESTDIR)$(ZSH_COMPLETION_DIR)/_whylate' \
+		'$(DESTDIR)$(ZSH_COMPLETION_DIR)/_whylate' '$(DESTDIR)$(UNIT_DIR)/whylate-watch.service' \
 		$(patsubst %,'$(DESTDIR)$(MANDIR)/man1/%',$(notdir $(MAN_PAGES)))
 
 deb:

@@ -24,7 +24,7 @@ tracer otherwise. Recording uses a tracefs instance of its own, and does not dis
 
 With *--threshold* it is a flight recorder, cheap enough to leave running: the buffers wrap and
 nothing is written until a delay is longer than the threshold, SIGUSR1 arrives, or a line is
-written to _trace_marker_.
+written to _trace_marker_. To go on after that, use *whylate-watch*(1).
 
 # OPTIONS
 
@@ -100,4 +100,4 @@ sudo whylate record --task audio --threshold 2ms --duration 1s
 
 # SEE ALSO
 
-*whylate*(1), *whylate-explain*(1), *whylate-check*(1)
+*whylate*(1), *whylate-watch*(1), *whylate-explain*(1), *whylate-check*(1)

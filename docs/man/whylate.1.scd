@@ -25,6 +25,9 @@ worst delay.
 *whylate-record*(1)
 	Record scheduler events and kernel calls, or wait for one long delay.
 
+*whylate-watch*(1)
+	Keep watch for days: explain each delay as it happens, and keep the worst.
+
 *whylate-explain*(1)
 	Say where the time of the worst delay went.
 

@@ -15,6 +15,7 @@ record_in_guest() {
 insmod "$MODULES/plant.ko"
 whylate --version
 mkdir /tmp/out && cd /tmp/out
+whylate watch --json -o /tmp/catches --threshold 2ms -- plant --cycles 4 preempt >watch-1.json
 whylate check --json >check-1.json
 whylate count --json --by-function --functions 'vfs_*' -- plant --help >count-1.json 2>/dev/null
 whylate record --json -o events.dat --detail events --stacks kernel -- \

@@ -9,8 +9,10 @@
 #include "support/terminal.h"
 
 static const struct command *const commands[] = {
-	&command_record, &command_explain, &command_latency, &command_diff,  &command_sleep,
-	&command_stream, &command_count,   &command_export,  &command_check, NULL,
+	&command_record,  &command_watch, &command_explain,
+	&command_latency, &command_diff,  &command_sleep,
+	&command_stream,  &command_count, &command_export,
+	&command_check,	  NULL,
 };
 
 static void print_help(FILE *out)

@@ -3,6 +3,7 @@
  * Tasks for a recorder to keep track of.
  *
  * usage: crowd threads COUNT	that many threads named "idler" sleep until it is killed
+ *        crowd spin COUNT	that many threads spin until SIGALRM ends them, after 0.3 s
  *        crowd churn COUNT	that many threads, one after another, each with a name of its own
  *        crowd condvar COUNT	as "waiter", that many healthy waits of 5 ms on a condition variable
  *        crowd into DIR COMMAND...	runs COMMAND, born into that cgroup
@@ -28,6 +29,13 @@ static void *idle(void *unused)
 {
 	prctl(PR_SET_NAME, "idler");
 	pause();
+	return unused;
+}
+
+static void *spin(void *unused)
+{
+	for (;;)
+		continue;
 	return unused;
 }
 
@@ -97,6 +105,10 @@ int main(int argc, char **argv)
 		start_threads(count, idle);
 		puts("ready");
 		fflush(stdout);
+		pause();
+	} else if (count && !strcmp(argv[1], "spin")) {
+		ualarm(300000, 0);
+		start_threads(count, spin);
 		pause();
 	} else if (count && !strcmp(argv[1], "churn")) {
 		start_threads(count, live_briefly);

@@ -1,9 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later
 #
-# usage: cost.sh speed|loss|memory
+# usage: cost.sh speed|loss|memory|disturbance|watching HACKBENCH_LOOPS
 #
-# In a guest: prints "CASE NUMBER" lines for tests/bench/record.bench.
+# In a guest: prints "CASE NUMBER" lines for tests/bench/record.bench and watch.bench.
 # shellcheck source=tests/vm/record/guest.sh
 . "$TOP/tests/vm/record/guest.sh"
 mkdir /tmp/work && cd /tmp/work || exit
@@ -53,20 +53,9 @@ speed() {
 	for detail in events calls graph; do
 		whylate record -o "/tmp/results/$detail.dat" --detail $detail -- ./workload $detail 1 20 latency 2>/dev/null
 	done
+	whylate record --detail events --cycles -- ./workload cycles 1 20 latency 2>/dev/null
 	peer -p function ./workload peer-function 1 20 latency
 	cp peer.dat "$OUT/peer-function.dat"
-
-	cyclictest -q -m -p 80 -i 1000 >/dev/null 2>&1 &
-	sleep 1
-	./workload unwatched 5 300
-	start watch --threshold 1m --task cyclictest
-	./workload watched 5 300
-	stop
-	peer ./workload peer-events 5 300
-	start watch --threshold 1m
-	./workload all-watched 5 300
-	stop
-	kill %cyclictest
 }
 
 loss() {
@@ -82,19 +71,87 @@ loss() {
 	cp peer.dat "$OUT"
 }
 
-memory() {
-	local part
+# The three workloads, of which each is itself watched.
+three() {
+	perf bench sched pipe -l 60000 | sed -n "s/.*Total time: *\([0-9.]*\).*/pipe-$1 \1/p"
+	./workload "$1" 3 "$hackbench_loops" latency
+	# On an idle CPU no timer interrupt is checked for lateness.
+	chrt -i 0 sh -c 'while :; do :; done' &
+	./workload "busy-$1" 0 0 latency
+	kill $!
+}
 
-	start watch --threshold 1m
-	for part in 50000 460000; do
-		# As batch tasks neither preempts the other, so each loop is two wake-ups.
-		chrt -b 0 perf bench sched pipe -l $part >/dev/null
-		echo "resident-$part $(sed -n 's/VmRSS:\s*\([0-9]*\).*/\1/p' "/proc/$recorder/status")"
-		echo "kernel-$part $(sed -n 's/SUnreclaim:\s*\([0-9]*\).*/\1/p' /proc/meminfo)"
-	done
+watching() {
+	export -f three
+	export hackbench_loops=$1
+	perf bench sched pipe -l 1 >/dev/null
+	./workload warm-up 1 1 latency >/dev/null
+	learn_events
+	three untraced
+	launch watch whylate watch --threshold 1m --any-priority --json \
+		--task sched-pipe --task hackbench --task cyclictest
+	three watched
 	stop
-	echo "wakeups $(jq .wakeups watch.out)"
+	echo "gaps $(jq .gaps watch.out)"
+	peer bash -c 'three peer'
+}
+
+resident() {
+	echo "resident-$1 $(sed -n 's/VmRSS:\s*\([0-9]*\).*/\1/p' "/proc/$recorder/status")"
+}
+
+# round NAME TENTHS: of a million wake-ups, a thousand catches and a hundred thousand tasks.
+round() {
+	local catch
+
+	# As batch tasks neither preempts the other, so each loop is two wake-ups.
+	chrt -b 0 perf bench sched pipe -l $(($2 * 50000)) >/dev/null
+	crowd churn $(($2 * 10000))
+	for ((catch = 0; catch < $2 * 100; catch++)); do
+		echo "catch $catch" >$T/trace_marker
+		crowd condvar 20
+	done
+	resident "$1"
+}
+
+memory() {
+	launch watch whylate watch --threshold 1m --json
+	round early 3
+	round late 7
+	stop
+	tail -n 1 watch.out | jq -r '"wakeups \(.wakeups)"'
+	echo "catches $(($(wc -l <watch.out) - 1))"
+}
+
+# worst NAME COMMAND...: the worst latency of a real-time task while COMMAND starts and stops.
+worst() {
+	cyclictest -q -N -m -p 80 -i 200 2>/dev/null >cyclictest.out &
+	sleep 0.2
+	"${@:2}" >/dev/null 2>&1
+	kill -INT $!
+	wait $!
+	sed -n "s/.*Max: *\([0-9]*\).*/$1 \1/p" cyclictest.out
+}
+
+disturbance() {
+	local model began
+
+	learn_events
+	for model in full none; do
+		echo $model >/sys/kernel/debug/sched/preempt
+		worst "watch-$model" whylate watch --threshold 1m --duration 10ms
+		worst "calls-$model" whylate record --duration 10ms
+		worst "peer-events-$model" peer sleep 0.01
+		worst "peer-calls-$model" peer -p function sleep 0.01
+	done
+	mkfifo ready
+	crowd threads 2000 >ready &
+	read -r _ <ready
+	began=$(now_ms)
+	launch watch whylate watch --task idler
+	echo "start $(($(now_ms) - began))"
+	stop
 }
 
 same=()
-"$1"
+"$@"

@@ -115,8 +115,9 @@ static int start(struct record *record)
 	if (run_start(run))
 		return EXIT_FAILED;
 	if (is_flight(record))
-		say("watching for a delay over %s; `kill -USR1 %d` saves at once",
-		    show_duration(record->options.threshold_ns).text, getpid());
+		say("watching for a %s over %s; `kill -USR1 %d` saves at once",
+		    ranked_name(&record->options), show_duration(record->options.threshold_ns).text,
+		    getpid());
 	return child_release(&run->child);
 }
 

@@ -4,32 +4,29 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "proc/system.h"
 #include "render/json.h"
 
-static struct shown show_figures(const struct wl_lookout_figures *figures)
+static struct shown show_figures(const struct recording_options *options,
+				 const struct wl_lookout_figures *figures)
 {
+	const char *name = ranked_name(options);
 	struct shown shown;
 
-	snprintf(shown.text, sizeof(shown.text), "%" PRIu64 " wake-ups, worst delay %.32s",
-		 figures->wakeups,
+	snprintf(shown.text, sizeof(shown.text), "%" PRIu64 " %ss, worst %s %.32s",
+		 figures->wakeups, wl_ranks(&options->ranking, WL_DELAY) ? "wake-up" : name, name,
 		 figures->worst_ns ? show_duration(figures->worst_ns).text : "none");
 	return shown;
 }
 
-static uint64_t seconds_so_far(const struct run *run)
+struct shown show_progress(const struct recording_options *options, uint64_t ns,
+			   const struct wl_lookout_figures *figures)
 {
-	return ((run->recorder.stop_ns ?: wl_trace_now_ns()) - run->recorder.start_ns) / NS_PER_S;
-}
-
-struct shown show_progress_line(const struct run *run, const struct wl_lookout_figures *figures)
-{
-	uint64_t seconds = seconds_so_far(run);
+	uint64_t seconds = ns / NS_PER_S;
 	struct shown line;
 
 	snprintf(line.text, sizeof(line.text), "%" PRIu64 ":%02" PRIu64 ":%02" PRIu64 "  %.80s",
 		 seconds / 3600, seconds / 60 % 60, seconds % 60,
-		 figures ? show_figures(figures).text : "recording");
+		 figures ? show_figures(options, figures).text : "recording");
 	return line;
 }
 
@@ -46,39 +43,37 @@ void note_blind_time(const struct wl_lookout_figures *figures, struct wl_notes *
 /* In a plain recording, a command has the terminal to itself. */
 void record_report_progress(const struct record_report *report)
 {
-	uint64_t seconds = seconds_so_far(report->run);
+	uint64_t seconds = run_duration_ns(report->run) / NS_PER_S;
 	static uint64_t shown_seconds = WL_UNKNOWN;
 
 	if (seconds == shown_seconds || (report->run->options->command && !report->figures))
 		return;
 	shown_seconds = seconds;
 	if (isatty(STDERR_FILENO))
-		status_line(show_progress_line(report->run, report->figures).text);
-}
-
-static uint64_t duration_ns(const struct run *run)
-{
-	return run->recorder.stop_ns - run->recorder.start_ns;
+		status_line(show_progress(report->run->options, run_duration_ns(report->run),
+					  report->figures)
+				    .text);
 }
 
 static void report_flight(const struct record_report *report)
 {
 	static const char *const causes[] = {
 		[ENDING_ERROR] = "stopped by an error",
-		[ENDING_THRESHOLD] = "caught a delay",
+		[ENDING_THRESHOLD] = "caught a ",
 		[ENDING_SIGNAL] = "frozen by SIGUSR1",
 		[ENDING_MARKER] = "frozen by a marker",
 		[ENDING_TASK_EXIT] = "the watched tasks have exited",
 	};
 	const struct run *run = report->run;
-	struct shown time = show_duration(duration_ns(run)),
-		     figures = show_figures(report->figures);
+	struct shown time = show_duration(run_duration_ns(run)),
+		     figures = show_figures(run->options, report->figures);
 
 	if (run->ending < ENDING_ERROR)
-		say("no delay over %s in %s (%s); nothing was saved",
+		say("no %s over %s in %s (%s); nothing was saved", ranked_name(run->options),
 		    show_duration(run->options->threshold_ns).text, time.text, figures.text);
 	else if (report->saved)
-		say("%s%s after %s (%s)", causes[run->ending],
+		say("%s%s%s after %s (%s)", causes[run->ending],
+		    run->ending == ENDING_THRESHOLD ? ranked_name(run->options) : "",
 		    report->open ? " that had not ended" : "", time.text, figures.text);
 	if (report->saved && report->suggests_rt)
 		say("that task had no real-time policy, and others have; --rt would watch only those");
@@ -92,7 +87,7 @@ void record_report_end(const struct record_report *report)
 		return;
 	say("saved %s: %" PRIu64 " events%s %s", report->path, report->holdings.events,
 	    report->figures ? "; the buffers held" : " in",
-	    show_duration(report->figures ? report->holdings.held_ns : duration_ns(report->run))
+	    show_duration(report->figures ? report->holdings.held_ns : run_duration_ns(report->run))
 		    .text);
 	if (report->holdings.lost && !report->figures)
 		say("warning: %" PRIu64 " events were lost; give a larger --buffer, or record less "
@@ -116,7 +111,7 @@ void record_report_json(const struct record_report *report)
 	json_string(&json, "file", report->saved ? report->path : NULL);
 	json_string(&json, "mechanism", wl_recorder_mechanism(&run->recorder));
 	json_string(&json, "stopped_by", ending_name(run->ending));
-	json_uint(&json, "duration_ns", duration_ns(run));
+	json_uint(&json, "duration_ns", run_duration_ns(run));
 	if (report->figures) {
 		json_bool(&json, "caught", run->ending == ENDING_THRESHOLD);
 		json_uint(&json, "wakeups", report->figures->wakeups);

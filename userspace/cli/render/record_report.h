@@ -19,7 +19,8 @@ struct record_report {
 };
 
 /* "0:41:07  1233504 wake-ups, worst delay 212 us"; @figures may be NULL. */
-struct shown show_progress_line(const struct run *run, const struct wl_lookout_figures *figures);
+struct shown show_progress(const struct recording_options *options, uint64_t duration_ns,
+			   const struct wl_lookout_figures *figures);
 /* Adds a warning if the reader fell behind. */
 void note_blind_time(const struct wl_lookout_figures *figures, struct wl_notes *warnings);
 

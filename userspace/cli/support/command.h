@@ -29,6 +29,7 @@ extern const struct command command_latency;
 extern const struct command command_stream;
 extern const struct command command_record;
 extern const struct command command_sleep;
+extern const struct command command_watch;
 
 /* whylate [record options] -- COMMAND. argv[0] is the program's name. */
 int record_and_explain(int argc, char **argv);

@@ -26,6 +26,13 @@ int settle_recording_options(struct recording_options *options, const struct ope
 	return EXIT_DONE;
 }
 
+const char *ranked_name(const struct recording_options *options)
+{
+	const struct wl_ranking *ranking = &options->ranking;
+
+	return wl_window_kind_name(ranking->span ? WL_SPAN : ranking->cycles ? WL_CYCLE : WL_DELAY);
+}
+
 struct wl_recorder_options recorder_options(const struct recording_options *options)
 {
 	return (struct wl_recorder_options){

@@ -43,6 +43,9 @@ struct recording_options {
 int settle_recording_options(struct recording_options *options, const struct operands *operands,
 			     enum wl_detail usual);
 
+/* What the threshold is for: "delay", "cycle" or "span". */
+const char *ranked_name(const struct recording_options *options);
+
 /* The recorder's options, but for those of one command alone. */
 struct wl_recorder_options recorder_options(const struct recording_options *options);
 

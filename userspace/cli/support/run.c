@@ -134,9 +134,14 @@ int run_start(struct run *run)
 	return EXIT_DONE;
 }
 
+uint64_t run_duration_ns(const struct run *run)
+{
+	return (run->recorder.stop_ns ?: wl_trace_now_ns()) - run->recorder.start_ns;
+}
+
 static uint64_t time_left_ns(const struct run *run)
 {
-	uint64_t run_ns = wl_trace_now_ns() - run->recorder.start_ns;
+	uint64_t run_ns = run_duration_ns(run);
 
 	return run->options->duration_ns - WL_MIN(run_ns, run->options->duration_ns);
 }

@@ -52,6 +52,8 @@ int run_start(struct run *run);
 
 /* Sleeps for the recorder's period, or less if the run should end. Returns why it should. */
 enum ending run_wait(struct run *run);
+/* From the start to the stop, or until now. */
+uint64_t run_duration_ns(const struct run *run);
 /* Says the recorder's warnings that are new. */
 void run_warn(struct run *run);
 /* Cleans up, and ends COMMAND. The recorder's warnings stay until run_free(). */

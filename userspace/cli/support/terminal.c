@@ -11,7 +11,7 @@
 
 #define MESSAGE_SIZE 2048
 
-static bool takes_escapes(int fd)
+bool takes_escapes(int fd)
 {
 	const char *term = getenv("TERM");
 

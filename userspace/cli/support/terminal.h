@@ -15,6 +15,8 @@ int fail(const char *format, ...) WL_PRINTF(1, 2);
 /* Says the @warnings from *@said on, and counts them. */
 void say_new_warnings(const struct wl_notes *warnings, size_t *said);
 
+/* Whether @fd is a terminal that can move its cursor. */
+bool takes_escapes(int fd);
 /* Shows @text as the one live line of standard error, if that is a terminal. NULL clears it. */
 void status_line(const char *text);
 

@@ -191,8 +191,9 @@ static int explain_picked(struct wl_tracker *tracker, const struct wl_explain_op
 int wl_explain(struct wl_trace *trace, const struct wl_explain_options *options,
 	       struct wl_explanation *explanation, struct wl_error *error)
 {
-	size_t count =
-		options->at_ns == WL_UNKNOWN ? WL_MAX(options->top, PATTERN_WINDOWS) : options->top;
+	size_t count = options->at_ns == WL_UNKNOWN && !options->no_runners_up ?
+			       WL_MAX(options->top, PATTERN_WINDOWS) :
+			       options->top;
 	struct wl_finder finder;
 	int ret = wl_finder_init(&finder, trace, options->selection, &options->ranking);
 

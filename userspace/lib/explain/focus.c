@@ -36,17 +36,16 @@ static int look_before_marker(struct wl_trace *trace, struct wl_focus *focus,
 	return ret;
 }
 
-/* "TID:START_NS:END_NS", and perhaps more. */
+/* "TID:START_NS:END_NS". A window that was open ends with the last event, before END_NS. */
 static void read_catch(const char *text, struct wl_focus *focus)
 {
-	char *end;
-	unsigned long tid = strtoul(text, &end, 10);
+	uint64_t start_ns, end_ns;
+	int tid;
 
-	end = *end == ':' ? strchr(end + 1, ':') : NULL;
-	if (!end || tid > INT32_MAX)
+	if (sscanf(text, "%9d:%" SCNu64 ":%" SCNu64, &tid, &start_ns, &end_ns) != 3)
 		return;
-	focus->caught_tid = (int)tid;
-	focus->caught_ns = strtoull(end + 1, NULL, 10) - 1;
+	focus->caught_tid = tid;
+	focus->caught_ns = strstr(text, ":open") ? start_ns + (end_ns - start_ns) / 2 : end_ns - 1;
 }
 
 int wl_find_focus(struct wl_trace *trace, const struct wl_explain_options *options,

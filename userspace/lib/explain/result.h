@@ -12,7 +12,8 @@ struct wl_explain_options {
 	size_t top;			/* at most this many windows, from 1 to WL_MAX_TOP */
 	uint64_t at_ns; /* only windows that contain this time; WL_UNKNOWN for any */
 	struct wl_ranking ranking;
-	bool whole;   /* every window counts, though the recording is about one catch or marker */
+	bool whole; /* every window counts, though the recording is about one catch or marker */
+	bool no_runners_up;
 	bool has_max; /* a window longer than @max_ns goes before all others */
 	uint64_t max_ns;
 	struct wl_range

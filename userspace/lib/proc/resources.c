@@ -63,6 +63,16 @@ void wl_leave_studied_cpus(const uint8_t *studied)
 	narrow(&allowed, without_bits(allowed, studied));
 }
 
+bool wl_may_run_outside(int tid, const uint8_t *bits)
+{
+	struct cpus allowed;
+
+	if (sched_getaffinity(tid, sizeof(allowed), allowed.sets))
+		return false;
+	allowed = without_bits(allowed, bits);
+	return CPU_COUNT_S(sizeof(allowed), allowed.sets);
+}
+
 void wl_become_reader(void)
 {
 	setpriority(PRIO_PROCESS, (id_t)gettid(), READER_NICE);

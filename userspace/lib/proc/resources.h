@@ -11,6 +11,9 @@
  */
 void wl_leave_studied_cpus(const uint8_t *studied);
 
+/* Whether the thread @tid may run on a CPU that is not among @bits. False if it is gone. */
+bool wl_may_run_outside(int tid, const uint8_t *bits);
+
 /* Gives this thread enough of a busy CPU to keep up with its events. */
 void wl_become_reader(void);
 

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "model/markers.h"
+#include "proc/resources.h"
 #include "proc/system.h"
 #include "state/thresholds.h"
 
@@ -68,6 +69,22 @@ static uint64_t needs_from(const struct wl_bounds *bounds)
 	return from_ns - WL_MIN(from_ns, LEAD_NS);
 }
 
+/* With --cpu, a task that seems to wait may have been taken to another CPU, and run there. */
+static bool may_have_run_unseen(struct wl_recorder *recorder, const struct wl_task *task,
+				const struct wl_bounds *bounds)
+{
+	const uint8_t *recorded = recorder->options.trace.cpu_bits;
+	int tid = recorder->census.contained ? task->id.ns_tid : task->id.tid;
+
+	if (!recorded || (bounds->wait && !bounds->wait->preempted && !bounds->open) ||
+	    (tid && !wl_may_run_outside(tid, recorded)))
+		return false;
+	wl_note(&recorder->warnings,
+		"a task that may leave the CPUs of --cpu is caught only when it "
+		"runs late after a wake-up; pin it, or record every CPU");
+	return true;
+}
+
 static int catch_window(struct wl_lookout *lookout, const struct wl_task *task,
 			const struct wl_bounds *bounds, bool ended)
 {
@@ -85,7 +102,7 @@ static int catch_window(struct wl_lookout *lookout, const struct wl_task *task,
 				  .again = caught_ns && *caught_ns == bounds->start_ns,
 				  .real_time = wl_is_real_time(bounds->base_prio) };
 
-	if (catch.again && !ended)
+	if ((catch.again && !ended) || may_have_run_unseen(lookout->recorder, task, bounds))
 		return 0;
 	if (!ended && !caught_ns) {
 		caught_ns = malloc(sizeof(*caught_ns));
@@ -300,8 +317,10 @@ static void end(const struct wl_lookout *lookout, struct wl_finder *finder, stru
 {
 	if (finder) {
 		wl_vec_for_each(task, &finder->tracker.tasks)
-			if ((*task)->data && lookout->options.on_gone)
-				lookout->options.on_gone(*task, lookout->options.context);
+			if (((*task)->data || (*task)->selected) && lookout->options.on_gone &&
+			    !is_own(lookout, *task))
+				lookout->options.on_gone(*task, wl_finder_open_ns(finder, *task),
+							 lookout->options.context);
 		wl_finder_free(finder);
 	}
 	free(finder);
@@ -347,6 +366,7 @@ static int inherit(struct wl_lookout *lookout, struct wl_finder *old)
 		heir->descendant = task->descendant;
 		heir->data = task->data;
 		task->data = NULL;
+		task->selected = false;
 	}
 	/* A timer that was cancelled stays in the table. */
 	if (old->tracker.timers.armed.count < MOST_TIMERS) {

@@ -36,8 +36,9 @@ struct wl_lookout_options {
 
 	/* These may be NULL. For each window of a watched task; it returns 0 or -ENOMEM. */
 	int (*on_window)(struct wl_task *task, const struct wl_bounds *bounds, void *context);
-	/* For each task with @data, before it is forgotten. */
-	void (*on_gone)(struct wl_task *task, void *context);
+	/* For each task that was watched, before it is forgotten; @open_ns is as
+	 * wl_finder_open_ns(). */
+	void (*on_gone)(struct wl_task *task, uint64_t open_ns, void *context);
 	void *context;
 };
 

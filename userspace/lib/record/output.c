@@ -119,7 +119,7 @@ static bool move_to_another_disk(struct wl_output *output)
 	static const char *const places[] = { "/var/tmp", "/tmp", "/dev/shm" };
 	struct stat full, other;
 
-	if (output->moved || stat(output->directory, &full))
+	if (output->moved || output->stays || stat(output->directory, &full))
 		return false;
 	for (size_t i = 0; i < ARRAY_SIZE(places); i++) {
 		uint64_t size = output->size;

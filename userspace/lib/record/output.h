@@ -17,6 +17,7 @@ struct wl_output {
 	int fd;
 	int reserve_fd; /* holds disk space for the start of the file */
 	uint64_t size;
+	bool stays; /* the file is lost if the disk fills; set it after opening */
 	bool moved; /* the disk filled, so the file went to @temporary, on another, and stays there
 		     */
 };

@@ -244,12 +244,17 @@ int wl_recorder_catch_up(struct wl_recorder *recorder, struct wl_error *error)
 								   read_names(recorder, error);
 }
 
-void wl_recorder_close(struct wl_recorder *recorder)
+void wl_recorder_release(struct wl_recorder *recorder)
 {
 	wl_feed_close(&recorder->calls, &recorder->warnings);
 	wl_feed_close(&recorder->feed, &recorder->warnings);
 	wl_user_stacks_free(&recorder->user_stacks);
 	wl_census_close(&recorder->census);
+}
+
+void wl_recorder_close(struct wl_recorder *recorder)
+{
+	wl_recorder_release(recorder);
 	wl_kallsyms_free(&recorder->kallsyms);
 	wl_description_free(&recorder->description);
 	wl_facts_free(&recorder->facts);

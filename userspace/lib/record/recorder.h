@@ -62,7 +62,9 @@ int wl_recorder_update(struct wl_recorder *recorder, struct wl_error *error);
 void wl_recorder_stop(struct wl_recorder *recorder);
 /* After the stop, before the last recording is taken: reads what changes unannounced. */
 int wl_recorder_catch_up(struct wl_recorder *recorder, struct wl_error *error);
-/* Leaves the machine as it was found, or adds to the warnings. */
+/* Leaves the machine as it was found, or adds to the warnings. Its recordings stay usable. */
+void wl_recorder_release(struct wl_recorder *recorder);
+/* The same, and frees the rest. */
 void wl_recorder_close(struct wl_recorder *recorder);
 
 uint64_t wl_recorder_period_ns(const struct wl_recorder *recorder);

@@ -10,16 +10,12 @@ static struct wl_task_latency *row_of(struct wl_tracker *tracker, struct wl_task
 	return task->data;
 }
 
-/* Every task is measured: one that is renamed later may turn out to be selected. */
-static int on_window(struct wl_task *task, const struct wl_bounds *bounds, void *context)
+int wl_task_latency_add(struct wl_task_latency *row, const struct wl_bounds *bounds)
 {
-	struct wl_task_latency *row = row_of(context, task);
 	const struct wl_wait *wait = bounds->wait;
 	uint64_t wait_ns = bounds->running_ns - bounds->runnable_ns;
 	uint64_t delay_ns = bounds->end_ns - bounds->start_ns;
 
-	if (!row)
-		return -ENOMEM;
 	row->total_wait_ns += wait_ns;
 	row->max_wait_ns = WL_MAX(row->max_wait_ns, wait_ns);
 	if (wl_is_real_time(bounds->base_prio))
@@ -36,6 +32,14 @@ static int on_window(struct wl_task *task, const struct wl_bounds *bounds, void 
 	return wl_histogram_add(&row->delays, delay_ns);
 }
 
+/* Every task is measured: one that is renamed later may turn out to be selected. */
+static int on_window(struct wl_task *task, const struct wl_bounds *bounds, void *context)
+{
+	struct wl_task_latency *row = row_of(context, task);
+
+	return row ? wl_task_latency_add(row, bounds) : -ENOMEM;
+}
+
 static int compare_rows(const void *left, const void *right)
 {
 	const struct wl_task_latency *a = left, *b = right;
@@ -45,6 +49,11 @@ static int compare_rows(const void *left, const void *right)
 	if (a->task.tid != b->task.tid)
 		return WL_ORDER(a->task.tid, b->task.tid);
 	return WL_ORDER(a->max_start_ns, b->max_start_ns);
+}
+
+void wl_latency_sort(struct wl_latency *latency)
+{
+	wl_vec_sort(&latency->tasks, compare_rows);
 }
 
 /* Moves the task's figures to @latency, or frees them. */
@@ -83,7 +92,7 @@ int wl_latency_measure(struct wl_trace *trace, struct wl_selection *selection,
 	wl_vec_for_each(task, &finder.tracker.tasks)
 		if (collect(&finder, *task, latency))
 			ret = wl_fail_memory(error);
-	wl_vec_sort(&latency->tasks, compare_rows);
+	wl_latency_sort(latency);
 	wl_finder_free(&finder);
 	return ret;
 }

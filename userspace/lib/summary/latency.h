@@ -28,4 +28,8 @@ int wl_latency_measure(struct wl_trace *trace, struct wl_selection *selection,
 		       struct wl_error *error);
 void wl_latency_free(struct wl_latency *latency);
 
+/* For one who has a finder of its own. Adding returns 0 or -ENOMEM. */
+int wl_task_latency_add(struct wl_task_latency *row, const struct wl_bounds *bounds);
+void wl_latency_sort(struct wl_latency *latency);
+
 #endif

@@ -156,7 +156,7 @@ static bool restore(const struct wl_frame_state *state, Dwarf_Frame *rules, uint
 	return true;
 }
 
-enum wl_step wl_step_out(struct wl_frame_state *state, Dwarf_Frame *rules)
+enum wl_unwound wl_step_out(struct wl_frame_state *state, Dwarf_Frame *rules)
 {
 	const struct wl_arch *arch = state->arch;
 	struct wl_frame_state caller = *state;

@@ -33,12 +33,12 @@ struct wl_frame_state {
 	uint64_t stack_size;
 };
 
-enum wl_step {
+enum wl_unwound {
 	WL_STEP_CALLER,
 	WL_STEP_OUTERMOST,
 	WL_STEP_STUCK, /* the copy of the stack ends here, or the rules cannot be followed */
 };
 
-enum wl_step wl_step_out(struct wl_frame_state *state, Dwarf_Frame *rules);
+enum wl_unwound wl_step_out(struct wl_frame_state *state, Dwarf_Frame *rules);
 
 #endif

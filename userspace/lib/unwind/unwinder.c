@@ -100,7 +100,7 @@ int wl_unwind_dump(struct wl_unwinder *unwinder, int pid, const struct wl_user_d
 		   const struct wl_user_path **path)
 {
 	struct wl_frame_state state = { .arch = unwinder->arch, .pc_is_exact = true };
-	enum wl_step step = WL_STEP_CALLER;
+	enum wl_unwound step = WL_STEP_CALLER;
 	struct wl_user_path found;
 
 	*path = NULL;
