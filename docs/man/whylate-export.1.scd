@@ -9,11 +9,16 @@ whylate-export - write a page that shows the worst delays, or a trace for Perfet
 
 *whylate export* [_options_] [_FILE_...] *--format* _FORMAT_ *-o* _OUT_
 
+*whylate export* [_options_] _DIR_ *--format html* *-o* _OUT_
+
 # DESCRIPTION
 
 *html* is one small page that works offline and can be attached to a bug report: each of the worst
-windows, with its verdict and its timeline. *perfetto* is the whole trace in Perfetto's own format,
-with those windows marked.
+windows, with its verdict and its timeline, and an overview of all tasks. *perfetto* is the whole
+trace in Perfetto's own format, with those windows marked.
+
+A _DIR_ that *whylate watch* has filled becomes one page of its findings. A recording in it that
+cannot be read is left out, and the exit status is then 3.
 
 # OPTIONS
 
@@ -24,7 +29,7 @@ with those windows marked.
 	The file to write, or - for standard output. It is replaced only once the new one is whole.
 
 *--top* _N_
-	Take the worst _N_ windows. The default is 10.
+	Take the worst _N_ windows. The default is 10, or 1 of each recording in _DIR_.
 
 *--at* _SECONDS_
 	Take the windows that contain this trace timestamp.

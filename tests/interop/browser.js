@@ -18,6 +18,7 @@ class Browser {
 		const browser = new Browser(profile);
 		const { targetId } = await browser.send('Target.createTarget', { url: 'about:blank' });
 
+		await browser.send('Browser.grantPermissions', { permissions: ['clipboardReadWrite', 'clipboardSanitizedWrite'] });
 		browser.sessionId = (await browser.send('Target.attachToTarget', { targetId, flatten: true })).sessionId;
 		for (const domain of ['Page', 'Runtime', 'Log', 'Network'])
 			await browser.send(`${domain}.enable`);
@@ -62,14 +63,41 @@ class Browser {
 		return this.expect(id);
 	}
 
-	async open(file, { scheme = 'light', width = 1100, height = 900 } = {}) {
+	/** @param {string} file may end in an address */
+	async open(file, { scheme = 'light', width = 1100, height = 900, touch = false } = {}) {
+		const [path, address] = file.split('#');
+
+		await this.send('Emulation.setDeviceMetricsOverride', { width, height, deviceScaleFactor: 1, mobile: touch });
+		await this.send('Emulation.setTouchEmulationEnabled', { enabled: touch });
+		await this.send('Emulation.setEmulatedMedia', { features: [{ name: 'prefers-color-scheme', value: scheme }] });
+		// With a query of its own, the same file is loaded anew.
+		await this.load('Page.navigate', { url: `${pathToFileURL(path).href}?${this.lastId}${address ? `#${address}` : ''}` });
+	}
+
+	async load(method, params) {
 		const loaded = this.expect('Page.loadEventFired');
 
-		await this.send('Emulation.setDeviceMetricsOverride', { width, height, deviceScaleFactor: 1, mobile: false });
-		await this.send('Emulation.setEmulatedMedia', { features: [{ name: 'prefers-color-scheme', value: scheme }] });
-		await this.send('Page.navigate', { url: pathToFileURL(file).href });
+		await this.send(method, params);
 		await loaded;
 		await this.settle();
+	}
+
+	reload() {
+		return this.load('Page.reload');
+	}
+
+	/** Waits for the page to follow the address that @action leads to. */
+	async navigating(action) {
+		await this.run(() => {
+			globalThis.followed = new Promise(done => addEventListener('hashchange', () => done(), { once: true }));
+		});
+		await action();
+		await this.run(() => globalThis.followed);
+		await this.settle();
+	}
+
+	back() {
+		return this.navigating(() => this.run(() => history.back()));
 	}
 
 	/** Calls @code in the page. */
@@ -99,29 +127,53 @@ class Browser {
 		await this.settle();
 	}
 
-	/** Sends mouse events to the middle of the first element that matches and has @text. */
-	async point(types, selector, text = '') {
-		const place = await this.run((s, t) => {
-			const node = [...document.querySelectorAll(s)].find(n => n.textContent.includes(t));
-
-			node.scrollIntoView({ block: 'nearest' });
-			const { x, y, width, height } = node.getBoundingClientRect();
-
-			return { x: x + width / 2, y: y + height / 2 };
-		}, selector, text);
-
-		for (const type of types)
-			await this.send('Input.dispatchMouseEvent',
-				{ type, ...place, ...type === 'mouseMoved' ? {} : { button: 'left', clickCount: 1 } });
+	async type(text) {
+		await this.send('Input.insertText', { text });
 		await this.settle();
 	}
 
-	hover(selector, text) {
-		return this.point(['mouseMoved'], selector, text);
+	/** The middle of the first element that matches and has @text, once it is on the screen. */
+	async find(selector, text = '', block = 'center') {
+		const place = await this.run((s, t, where) => {
+			const node = [...document.querySelectorAll(s)].find(n => n.textContent.includes(t));
+
+			node.scrollIntoView({ block: where });
+			const { x, y, width, height } = node.getBoundingClientRect();
+
+			return { x: x + width / 2, y: y + height / 2 };
+		}, selector, text, block);
+
+		await this.settle();
+		return place;
 	}
 
-	click(selector, text) {
-		return this.point(['mouseMoved', 'mousePressed', 'mouseReleased'], selector, text);
+	async point(types, place, clickCount = 1) {
+		for (const type of types)
+			await this.send('Input.dispatchMouseEvent',
+				{ type, ...place, ...type === 'mouseMoved' ? {} : { button: 'left', clickCount } });
+		await this.settle();
+	}
+
+	async hover(selector, text, block) {
+		await this.point(['mouseMoved'], await this.find(selector, text, block));
+	}
+
+	async click(selector, text, times = 1) {
+		const place = await this.find(selector, text);
+
+		for (let count = 1; count <= times; count++)
+			await this.point(['mouseMoved', 'mousePressed', 'mouseReleased'], place, count);
+	}
+
+	/** Each of @steps says how far to the right of the element's middle each finger is. */
+	async touch(selector, text, steps = [[0]]) {
+		const { x, y } = await this.find(selector, text);
+
+		for (const [i, fingers] of steps.entries())
+			await this.send('Input.dispatchTouchEvent',
+				{ type: i ? 'touchMove' : 'touchStart', touchPoints: fingers.map((dx, id) => ({ x: x + dx, y, id })) });
+		await this.send('Input.dispatchTouchEvent', { type: 'touchEnd', touchPoints: [] });
+		await this.settle();
 	}
 
 	async screenshot(file) {

@@ -58,6 +58,39 @@ function key(look, label) {
 	return element('span', { class: `key ${look}` }, label);
 }
 
+/**
+ * Where the browser withholds the clipboard, the text is selected, for the reader to copy.
+ * @param {string} label
+ * @param {HTMLElement} source
+ */
+function copyButton(label, source) {
+	const node = button({}, async () => {
+		try {
+			await navigator.clipboard.writeText(source.innerText);
+			node.textContent = 'Copied';
+		} catch {
+			getSelection()?.selectAllChildren(source);
+			node.textContent = 'Selected';
+		}
+	}, label);
+
+	node.addEventListener('blur', () => node.replaceChildren(label));
+	return node;
+}
+
+/** @param {string} text */
+function warning(text) {
+	return element('p', { class: 'warning' }, text);
+}
+
+/**
+ * @param {string} text
+ * @param {string} wanted what was searched for
+ */
+function matches(text, wanted) {
+	return wanted !== '' && text.toLowerCase().includes(wanted.toLowerCase());
+}
+
 /** @param {number} fraction */
 function percent(fraction) {
 	return `${(100 * fraction).toFixed(4)}%`;
@@ -80,7 +113,7 @@ function unitFor(ns) {
 		return [1e9, 's'];
 	if (ns >= 999.5e3)
 		return [1e6, 'ms'];
-	return ns >= 1e3 ? [1e3, 'µs'] : [1, 'ns'];
+	return ns >= 1e3 ? [1e3, 'us'] : [1, 'ns'];
 }
 
 /** @param {number} ns */
@@ -91,6 +124,11 @@ function showDuration(ns) {
 	return `${unit === 1 || value >= 99.95 ? value.toFixed(0) : value.toPrecision(3)} ${name}`;
 }
 
+/** @param {number} ns from the start of a window */
+function showOffset(ns) {
+	return `${ns < 0 ? '−' : '+'}${showDuration(Math.abs(ns))}`;
+}
+
 /**
  * An axis label: as many digits as it takes.
  * @param {number} ns
@@ -98,7 +136,7 @@ function showDuration(ns) {
 function showTick(ns) {
 	const [unit, name] = unitFor(Math.abs(ns));
 
-	return ns ? `${Number((ns / unit).toFixed(9))} ${name}` : '0';
+	return ns ? `${Number((ns / unit).toFixed(9))} ${name}`.replace('-', '−') : '0';
 }
 
 /**

@@ -11,16 +11,16 @@
  * @property {Map<string, SleepNode>} children
  */
 
-/** @param {Sleep[]} sleeps */
-function sleepTree(sleeps) {
+/** @param {Recording} recording */
+function sleepTree(recording) {
 	/** @type {SleepNode} */
 	const root = { label: '', look: '', ns: 0, count: 0, children: new Map() };
 
-	for (const sleep of sleeps) {
+	for (const sleep of recording.sleeps) {
 		const look = sleep.uninterruptible ? 'blocked' : 'call';
 		const path = [[showTask(sleep.task), 'task'],
-			...sleep.user_stack.map(name => [nameAt(name), 'user']),
-			...sleep.stack.map(name => [nameAt(name), look])];
+			...sleep.user_stack.map(name => [nameAt(recording, name), 'user']),
+			...sleep.stack.map(name => [nameAt(recording, name), look])];
 		let node = root;
 
 		root.ns += sleep.total_ns;
@@ -37,8 +37,9 @@ function sleepTree(sleeps) {
 	return root;
 }
 
-function sleepSection() {
-	const root = sleepTree(results.sleeps);
+/** @param {Recording} recording */
+function sleepChart(recording) {
+	const root = sleepTree(recording);
 	/** @type {Box[][]} */
 	const rows = [];
 	/** @type {(parent: SleepNode, from: number, depth: number) => void} */
@@ -46,7 +47,7 @@ function sleepSection() {
 		for (const node of [...parent.children.values()].sort((a, b) => b.ns - a.ns)) {
 			(rows[depth] ??= []).push({
 				from, to: from + node.ns, label: node.label, look: node.look,
-				details: [`${showDuration(node.ns)} in ${showCount(node.count, 'sleep')}`,
+				details: () => [`${showDuration(node.ns)} in ${showCount(node.count, 'sleep')}`,
 					`${showShare(node.ns, root.ns)} of those shown`],
 			});
 			lay(node, from, depth + 1);
@@ -57,10 +58,18 @@ function sleepSection() {
 	if (!root.ns)
 		return null;
 	lay(root, 0, 0);
+	return new Chart('Flame graph of sleeps', { lanes: [{ title: 'Asleep in', rows }], whole: { from: 0, to: root.ns } });
+}
+
+/**
+ * @param {Recording} recording
+ * @param {Chart} chart
+ */
+function sleepSection({ sleeps_left_out: leftOut }, chart) {
 	return element('section', { id: 'sleeps' }, element('h2', {}, 'Where tasks slept'),
 		element('p', { class: 'hint' }, 'Width is total time asleep, not the order of events.',
-			results.sleeps_left_out ? ` Left out, as shorter: ${showCount(results.sleeps_left_out, 'stack')}.` : null),
+			leftOut ? ` Left out, as shorter: ${showCount(leftOut, 'stack')}.` : null),
 		element('p', { class: 'legend' }, key('user', 'user code'), key('call', 'interruptible'),
 			key('blocked', 'uninterruptible (D)')),
-		new Chart('Flame graph of sleeps', [{ title: 'Asleep in', rows }], { from: 0, to: root.ns }, []).node);
+		chart.node);
 }

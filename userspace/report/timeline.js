@@ -1,169 +1,185 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Turns a window's spans into the lanes of its timeline.
+// The lanes of a window's timeline: its task, the causes, the tasks it awaited, the CPUs and the calls.
 'use strict';
 
-/**
- * @typedef {object} Span
- * @property {number} from
- * @property {number} to
- * @property {number} cpu
- * @property {string} cause
- * @property {string} task
- * @property {string} what
- * @property {PathIndex[]} frames
- * @property {boolean} certain
- *
- * @typedef {{from: number, to: number, spans: Span[]}} Run
- */
+/** So much of a window's length is shown on either side of it at first. */
+const HOME_MARGIN = 0.15;
+/** More CPUs than this that have no part in the window go below its calls. */
+const FEW_CPUS = 4;
 
-/** @type {Record<string, string>} */
-const CAUSE_MEANINGS = {
-	'blocked': 'The task waited for a lock or a device.',
-	'hardirq': 'The CPU was in an interrupt handler.',
-	'softirq': 'The CPU was in a softirq.',
-	'irqs-off': 'The CPU ran with interrupts off.',
-	'throttled': 'A cgroup or real-time quota withheld the CPU.',
-	'idle-exit': 'The CPU was leaving idle.',
-	'scheduler': 'The CPU was switching tasks.',
-	'higher-priority': 'The CPU ran a task that outranks this one.',
-	'preempt-off': 'Kernel code did not give way, although a reschedule was due.',
-	'run-queue': 'The CPU ran a peer in its fair turn.',
-	'unknown': 'This trace does not show what the CPU did.',
+/** @type {Record<string, {label: string, look: string}>} */
+const STATES = {
+	run: { label: 'running', look: 'running' },
+	queue: { label: 'runnable', look: 'runnable' },
+	sleep: { label: 'asleep', look: 'idle' },
+	block: { label: 'asleep (D)', look: 'blocked' },
 };
 
-/** The part of the axis, after the window, that shows the task running. */
-const AFTERMATH = 0.075;
-
-/**
- * Joins spans that touch and have the same id. Those whose id is empty are left out.
- * @param {Span[]} spans
- * @param {(span: Span) => string} idOf
- */
-function runsOf(spans, idOf) {
-	/** @type {Run[]} */
-	const runs = [];
-	let lastId = '';
-
-	for (const span of spans) {
-		const id = idOf(span);
-		const last = runs[runs.length - 1];
-
-		if (id && id === lastId && last.to === span.from) {
-			last.to = span.to;
-			last.spans.push(span);
-		} else if (id) {
-			runs.push({ from: span.from, to: span.to, spans: [span] });
-		}
-		lastId = id;
-	}
-	return runs;
+/** @param {Turn} turn */
+function turnDetails([from, ns, , , , merged]) {
+	return [`${showDuration(ns)}, from ${showOffset(from)}`,
+		merged > 1 ? `The longest of ${merged.toLocaleString('en')} that are too short to draw` : ''];
 }
 
-/** @param {Span[]} spans */
-function lengthOf(spans) {
-	return spans.reduce((sum, span) => sum + span.to - span.from, 0);
+/**
+ * @param {Recording} recording
+ * @param {Wake} wake
+ */
+function showWake(recording, [at, , cpu, , by]) {
+	return `Woken${by === null ? '' : ` by ${nameAt(recording, by)}`} on CPU ${cpu}, at ${showOffset(at)}`;
 }
 
 /**
  * @param {LateWindow} late
- * @param {{from: number, to: number}} stretch
- * @param {string} label
- * @param {string} look
- * @param {string[]} details
- * @returns {Box}
+ * @param {LateWindow['followed'][0]} followed
+ * @returns {Box[]}
  */
-function timelineBox(late, { from, to }, label, look, details) {
-	const length = `${showDuration(to - from)}, ${showShare(to - from, late.duration_ns)} of the window, ` +
-		`from +${showDuration(from)}`;
+function stateRow(late, { task, states }) {
+	return states.map(turn => {
+		const [from, ns, activity, , cpu] = turn;
+		const { label, look } = STATES[nameAt(late.recording, activity)];
+		const wakes = late.wakes.filter(([at, tid]) => tid === task.tid && (at === from || at === from + ns));
 
-	return { from, to, label, look, details: [length, ...details.filter(line => line)] };
+		return {
+			from, to: from + ns, look, name: showTask(task), label: cpu < 0 ? label : `${label} on CPU ${cpu}`,
+			details: () => [...turnDetails(turn), ...wakes.map(wake => showWake(late.recording, wake))],
+		};
+	});
+}
+
+/**
+ * The end of a sleep that the task was due in is a box of its own.
+ * @param {Box[]} boxes
+ * @param {LateWindow} late
+ * @returns {Box[]}
+ */
+function withOverdue(boxes, late) {
+	const due = late.due_ns ?? 0;
+	const overdue = late.links.length ? 'waiting for its waker' : 'due, but not yet woken';
+
+	return boxes.flatMap(box => {
+		if (box.look !== STATES.sleep.look || due < box.from || due >= box.to)
+			return [box];
+		/** @type {(from: number, to: number, label: string, look: string) => Box} */
+		const part = (from, to, label, look) => ({
+			...box, from, to, label, look,
+			details: () => [`${showDuration(to - from)}, from ${showOffset(from)}`, ...box.details().slice(1)],
+		});
+
+		return [part(box.from, due, box.label, box.look), part(due, box.to, overdue, 'due')];
+	});
 }
 
 /**
  * @param {LateWindow} late
- * @param {Run} run
+ * @param {LateWindow['cpus'][0]} cpu
+ * @returns {Lane}
  */
-function causeBox(late, run) {
-	const { cause, task, what } = run.spans[0];
-	// It is the window's task that is blocked, not the one on the CPU.
-	const label = cause === 'blocked' && task ? `meanwhile ${task}` :
-		[cause, what, task].filter(part => part).join(' · ');
+function cpuLane(late, { cpu, tasks, handlers }) {
+	/** @type {(turn: Turn) => Box} */
+	const box = turn => {
+		const [from, ns, index, name, tid] = turn;
+		const activity = nameAt(late.recording, index);
 
-	return timelineBox(late, run, label, cause === 'unknown' ? 'unknown uncertain' : cause,
-		[CAUSE_MEANINGS[cause]]);
-}
+		return {
+			from, to: from + ns, label: nameAt(late.recording, name) || activity,
+			look: activity !== 'run' ? activity : tid === late.task.tid ? 'running' : 'task',
+			details: () => [...turnDetails(turn), `${name === null || activity === 'run' ? 'On' : `A ${activity} on`} CPU ${cpu}`],
+		};
+	};
 
-/**
- * A box is hatched when over a tenth of it is time that only probably went to this function.
- * @param {LateWindow} late
- * @param {Run} run
- * @param {number} depth
- */
-function callBox(late, run, depth) {
-	const { frames, task, cause } = run.spans[0];
-	const own = run.spans.filter(span => span.frames.length === depth + 1);
-	const doubtful = lengthOf(own.filter(span => !span.certain));
-	const name = functionAt(frames[depth]);
-	const others = late.functions.find(known => functionAt(known.path) === name)?.or ?? [];
-	const look = isInterrupt(cause) ? cause : name === '[user]' ? 'user' : 'call';
-
-	return timelineBox(late, run, functionAndModuleAt(frames[depth]),
-		10 * doubtful > run.to - run.from ? `${look} uncertain` : look, [
-			`${showDuration(lengthOf(own))} in itself and its untraced callees${task && `, in ${task}`}`,
-			doubtful ? `Uncertain: ${showDuration(doubtful)} may belong to ` +
-				`${others.map(showName).join(', ') || 'another function'}.` : '',
-			depth ? `Called by ${frames.slice(0, depth).map(functionAt).join(' › ')}` : '',
-		]);
-}
-
-/** @param {string} cause */
-function isInterrupt(cause) {
-	return cause === 'hardirq' || cause === 'softirq';
+	return { title: `CPU ${cpu}`, rows: [tasks.map(box), handlers.map(box)] };
 }
 
 /**
  * @param {LateWindow} late
- * @param {number} cpu
- * @param {Span[]} spans
- * @returns {Lane[]}
+ * @param {Stretch} whole
+ * @returns {Box[]}
  */
-function cpuLanes(late, cpu, spans) {
-	const title = cpu < 0 ? 'No CPU' : `CPU ${cpu}`;
-	const depth = spans.reduce((most, span) => Math.max(most, span.frames.length), 0);
-	/** @param {boolean} interrupts */
-	const causes = interrupts => runsOf(spans, span => isInterrupt(span.cause) === interrupts ?
-		`${span.cause} ${span.what} ${span.task}` : '').map(run => causeBox(late, run));
-	const calls = Array.from({ length: depth }, (_, row) =>
-		runsOf(spans, span => row < span.frames.length ? `${span.frames[row]} ${span.task}` : '')
-			.map(run => callBox(late, run, row)));
+function lossRow(late, whole) {
+	return late.recording.losses.map(loss => ({
+		from: loss.at_ns - late.at_ns, to: loss.at_ns + loss.ns - late.at_ns, label: showLoss(loss), look: 'lost',
+		details: () => [`${showDuration(loss.ns)}, from ${showOffset(loss.at_ns - late.at_ns)}`],
+	})).filter(box => box.to >= whole.from && box.from <= whole.to);
+}
 
-	return [
-		{ title, rows: [causes(false)] },
-		{ title: `${title} interrupts`, rows: [causes(true)] },
-		{ title: `${title} calls`, rows: calls },
-	].filter(lane => lane.rows[0]?.length);
+/**
+ * From the waker's own lane if it has one, or else from its CPU's.
+ * @param {LateWindow} late
+ * @param {Map<number, Lane>} tasks
+ * @param {Map<number, Lane>} cpus
+ * @returns {Arrow[]}
+ */
+function wakeArrows(late, tasks, cpus) {
+	return late.wakes.flatMap(([at, tid, cpu, waker]) => {
+		const [onCpu, handlers] = cpus.get(cpu)?.rows ?? [];
+		const from = (waker !== tid && tasks.get(waker)?.rows[0]) || (waker < 0 && handlers?.length ? handlers : onCpu);
+		const to = tasks.get(tid)?.rows[0];
+
+		return from?.length && to?.length ? [{ at, from, to }] : [];
+	});
+}
+
+/**
+ * @param {LateWindow} late
+ * @returns {Mark[]}
+ */
+function marksOf({ kind, open, due_ns: due, runnable_ns: runnable, duration_ns: end }) {
+	const isWait = kind === 'delay' || kind === 'block';
+	const first = { at: 0, label: kind === 'block' ? 'blocks' : kind === 'span' ? 'begins' : 'due' };
+
+	return [first, ...due !== null && runnable < end ? [{ at: runnable, label: 'runnable' }] : [],
+		{ at: end, label: open ? 'trace ends' : isWait ? 'running' : 'done' }];
+}
+
+/** @type {WeakMap<LateWindow, Drawing>} */
+const timelines = new WeakMap();
+
+/**
+ * @param {LateWindow} late
+ * @returns {Drawing}
+ */
+function drawTimeline(late) {
+	const { recording, duration_ns: length, usual } = late;
+	const end = Math.max(length, usual?.duration_ns ?? 0, 10);
+	const whole = { from: -late.before_ns, to: Math.max(length + late.after_ns, end) };
+	const spans = unpackSpans(recording, late.spans);
+	/** @type {Map<number, Lane>} */
+	const tasks = new Map(late.followed.map((followed, i) => [followed.task.tid, {
+		title: showTask(followed.task),
+		rows: [i || late.kind === 'span' ? stateRow(late, followed) : withOverdue(stateRow(late, followed), late)],
+	}]));
+	const cpus = new Map(late.cpus.map(cpu => [cpu.cpu, cpuLane(late, cpu)]));
+	/** @param {boolean} involved */
+	const cpuLanes = involved => late.cpus.flatMap(cpu => cpu.involved === involved ? cpus.get(cpu.cpu) ?? [] : []);
+	const [own, ...awaited] = tasks.values();
+	const others = cpuLanes(false);
+
+	return {
+		lanes: [
+			...own ? [own] : [],
+			{ title: usual ? `This ${late.kind}, ${showDuration(length)}` : 'Cause', rows: causeRows(late, spans, length) },
+			...usual ? [{
+				title: `Usual ${late.kind}, ${showDuration(usual.duration_ns)}`,
+				rows: causeRows(late, unpackSpans(recording, usual.spans), usual.duration_ns),
+			}] : [],
+			...awaited,
+			{ title: 'Lost events', least: Number.MIN_VALUE, rows: [lossRow(late, whole)] },
+			...cpuLanes(true),
+			...others.length > FEW_CPUS ? [...callLanes(late, spans), ...others] : [...others, ...callLanes(late, spans)],
+		],
+		whole,
+		home: { from: Math.max(whole.from, -HOME_MARGIN * end), to: Math.min(whole.to, (1 + HOME_MARGIN) * end) },
+		focus: { from: 0, to: length },
+		marks: marksOf(late),
+		arrows: wakeArrows(late, tasks, cpus),
+	};
 }
 
 /** @param {LateWindow} late */
-function timelineChart(late) {
-	const { due_ns: due, runnable_ns: runnable, duration_ns: running } = late;
-	const end = Math.max(running * (1 + AFTERMATH), 10);
-	const spans = late.spans.map(([from, ns, cpu, cause, task, what, path, certain]) => ({
-		from, to: from + ns, cpu, cause: nameAt(cause), task: nameAt(task), what: nameAt(what),
-		frames: framesOf(path), certain: certain === 1,
-	}));
-	const states = [
-		timelineBox(late, { from: 0, to: due }, 'blocked', 'blocked', [CAUSE_MEANINGS.blocked]),
-		timelineBox(late, { from: due, to: runnable }, 'due, not yet runnable', 'due',
-			['Its timer had expired or its wake-up had begun.']),
-		timelineBox(late, { from: runnable, to: running }, 'runnable, waiting for the CPU', 'runnable', []),
-		{ from: running, to: end, label: 'running', look: 'running', details: [`On CPU ${late.cpu}.`] },
-	].filter(box => box.to > box.from);
-	const cpus = [...new Set(spans.map(span => span.cpu))];
+function timelineOf(late) {
+	const drawing = timelines.get(late) ?? drawTimeline(late);
 
-	return new Chart('Timeline of the window',
-		[{ title: showTask(late.task), rows: [states] },
-			...cpus.flatMap(cpu => cpuLanes(late, cpu, spans.filter(span => span.cpu === cpu)))],
-		{ from: 0, to: end },
-		[{ at: due, label: 'due' }, { at: runnable, label: 'runnable' }, { at: running, label: 'running' }]).node;
+	timelines.set(late, drawing);
+	return drawing;
 }

@@ -5,22 +5,17 @@
 
 #include <stdio.h>
 
-#include "explain/history.h"
-#include "summary/sleep.h"
+#include "explain/result.h"
 #include "support/input.h"
 
-struct page {
-	const struct input *input;
-	const struct wl_explanation *explanation;
-	struct wl_histories histories;
-	struct wl_sleeps sleeps;
-};
-
-/* Makes the further passes that the page needs, and writes it. Returns 0 or -errno. */
-int export_page(FILE *out, struct input *input, const struct wl_explain_options *options,
-		const struct wl_explanation *explanation, struct wl_error *error);
-
-/* The JSON that report/data.js describes. Returns 0 or -ENOMEM. */
-int export_page_data(FILE *out, const struct page *page);
+void export_page_begin(FILE *out);
+/*
+ * Makes the further passes that the page needs, and writes one of the @traces that share its
+ * room. Returns 0 or -errno.
+ */
+int export_page_add(FILE *out, struct input *input, const struct wl_explain_options *options,
+		    const struct wl_explanation *explanation, size_t traces,
+		    struct wl_error *error);
+void export_page_end(FILE *out);
 
 #endif

@@ -98,14 +98,20 @@ static size_t affordable_windows(const struct wl_trace *trace,
 	return count;
 }
 
-static const struct wl_window *typical_of(const struct wl_explanation *explanation, size_t ranked,
+static const struct wl_window *typical_among(const struct wl_window *windows, size_t count,
+					     const struct wl_window *window)
+{
+	for (size_t i = 0; window->typical_start_ns && i < count; i++)
+		if (windows[i].task.tid == window->task.tid &&
+		    windows[i].start_ns == window->typical_start_ns)
+			return &windows[i];
+	return NULL;
+}
+
+const struct wl_window *wl_typical_window(const struct wl_explanation *explanation,
 					  const struct wl_window *window)
 {
-	for (size_t i = ranked; window->typical_start_ns && i < explanation->windows.count; i++)
-		if (explanation->windows.items[i].task.tid == window->task.tid &&
-		    explanation->windows.items[i].start_ns == window->typical_start_ns)
-			return &explanation->windows.items[i];
-	return NULL;
+	return typical_among(explanation->typical.items, explanation->typical.count, window);
 }
 
 /* The median cycle or span of each task is explained too, after the @ranked windows. */
@@ -115,7 +121,9 @@ static int add_typical_windows(struct wl_explanation *explanation, size_t ranked
 		const struct wl_window *window = &explanation->windows.items[i];
 		struct wl_window typical = *window;
 
-		if (!window->typical_start_ns || typical_of(explanation, ranked, window))
+		if (!window->typical_start_ns ||
+		    typical_among(explanation->windows.items + ranked,
+				  explanation->windows.count - ranked, window))
 			continue;
 		typical.start_ns = typical.runnable_ns = window->typical_start_ns;
 		typical.duration_ns = window->typical_ns;
@@ -128,15 +136,22 @@ static int add_typical_windows(struct wl_explanation *explanation, size_t ranked
 	return 0;
 }
 
-static void compare_with_typical(struct wl_explanation *explanation, size_t ranked)
+static int compare_with_typical(struct wl_explanation *explanation, size_t ranked)
 {
-	for (size_t i = 0; i < ranked; i++) {
-		struct wl_window *window = &explanation->windows.items[i];
-		const struct wl_window *typical = typical_of(explanation, ranked, window);
+	while (explanation->windows.count > ranked) {
+		struct wl_window *slot = wl_vec_add(&explanation->typical);
+
+		if (!slot)
+			return -ENOMEM;
+		*slot = explanation->windows.items[--explanation->windows.count];
+	}
+	wl_vec_for_each(window, &explanation->windows) {
+		const struct wl_window *typical = wl_typical_window(explanation, window);
 
 		if (typical)
 			wl_compare_windows(window, typical);
 	}
+	return 0;
 }
 
 static void find_real_window(struct wl_explanation *explanation)
@@ -180,8 +195,8 @@ static int explain_picked(struct wl_tracker *tracker, const struct wl_explain_op
 	ret = explain_windows(tracker, options, ranked, explanation, error);
 	if (ret)
 		return ret;
-	compare_with_typical(explanation, ranked);
-	drop_windows(explanation, ranked);
+	if (compare_with_typical(explanation, ranked))
+		return wl_fail_memory(error);
 	find_real_window(explanation);
 	if (wl_find_patterns(explanation) || set_runners_up_apart(explanation, options->top))
 		return wl_fail_memory(error);
@@ -218,6 +233,9 @@ void wl_explanation_free(struct wl_explanation *explanation)
 	wl_vec_for_each(window, &explanation->runners_up)
 		wl_window_free(window);
 	wl_vec_free(&explanation->runners_up);
+	wl_vec_for_each(window, &explanation->typical)
+		wl_window_free(window);
+	wl_vec_free(&explanation->typical);
 	wl_vec_free(&explanation->patterns);
 	wl_functions_free(explanation->function_table);
 	explanation->function_table = NULL;

@@ -12,4 +12,8 @@ int wl_explain(struct wl_trace *trace, const struct wl_explain_options *options,
 	       struct wl_explanation *explanation, struct wl_error *error);
 void wl_explanation_free(struct wl_explanation *explanation);
 
+/* The median cycle or span that @window was compared with, or NULL. */
+const struct wl_window *wl_typical_window(const struct wl_explanation *explanation,
+					  const struct wl_window *window);
+
 #endif

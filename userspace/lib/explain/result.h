@@ -40,6 +40,7 @@ struct wl_explanation {
 	WL_VEC(struct wl_window) windows; /* worst first */
 	/* The next worst, which are explained only to tell a pattern from an accident. */
 	WL_VEC(struct wl_window) runners_up;
+	WL_VEC(struct wl_window) typical;   /* the median cycle or span of those tasks */
 	WL_VEC(struct wl_pattern) patterns; /* that of the first window, then the commonest */
 	uint64_t count;			    /* of the selected tasks' ranked windows */
 
