@@ -60,6 +60,9 @@ static unsigned int rank_of(const struct picker *picker, const struct wl_task *t
 	const struct wl_focus *focus = &picker->focus;
 	unsigned int rank = picker->rt_first && wl_is_real_time(bounds->base_prio) ? REAL_TIME : 0;
 
+	/* A new thread has its parent's policy, which it may drop as soon as it runs. */
+	if (bounds->wait && bounds->wait->is_first && wl_bounds_ns(bounds) < WL_WORTH_A_LINE_NS)
+		rank = 0;
 	if (task->id.tid == focus->caught_tid &&
 	    touches(bounds, (struct wl_range){ focus->caught_ns, focus->caught_ns }))
 		rank |= CHOSEN;
