@@ -53,7 +53,7 @@ static inline void wl_perf_plain_parse(const struct wl_perf_plain *plain,
 
 	sample->attr = attr;
 	sample->cpu = (int)wl_load(plain->bytes + attr->cpu_at, 4, false);
-	/* Member by member: the compiler would build a whole cursor on the stack, and stall on it. */
+	/* Member by member: a whole cursor is built on the stack, and its copy stalls. */
 	sample->raw.at = plain->bytes + attr->raw_at;
 	sample->raw.left = plain->size - attr->raw_at;
 	sample->raw.swap = sample->raw.overrun = false;

@@ -196,6 +196,7 @@ int wl_timerlat_open(struct wl_trace *trace, const char *name, struct wl_error *
 		wl_note(&trace->warnings,
 			"%s: a timerlat trace shows only its own threads' delays, and no priorities; "
 			"for more, add `-e sched` to rtla%s",
-			name, own & WL_KIND(WL_NOISE) ? "" : ", and for their causes, `-e osnoise`");
+			name,
+			own & WL_KIND(WL_NOISE) ? "" : ", and for their causes, `-e osnoise`");
 	return ret;
 }
