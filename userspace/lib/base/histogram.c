@@ -7,23 +7,30 @@
 /* Values that share their top eight bits differ by less than one part in 128. */
 #define KEPT_BITS 8
 
+static int dropped_bits(uint64_t value)
+{
+	return value >> KEPT_BITS ? 64 - KEPT_BITS - __builtin_clzll(value) : 0;
+}
+
 /* Buckets are numbered from 0 without holes, whether they are in use or not. */
 static size_t number_of(uint64_t value)
 {
-	int dropped = value >> KEPT_BITS ? 64 - KEPT_BITS - __builtin_clzll(value) : 0;
+	int dropped = dropped_bits(value);
 
 	return ((size_t)dropped << (KEPT_BITS - 1)) + (value >> dropped);
 }
 
-static struct wl_bucket *find_bucket(struct wl_histogram *histogram, size_t number)
+static struct wl_bucket *find_bucket(struct wl_histogram *histogram, uint64_t value)
 {
-	size_t low = 0, high = histogram->buckets.count;
+	int dropped = dropped_bits(value);
+	uint64_t floor = value >> dropped << dropped;
+	size_t number = number_of(value), low = 0, high = histogram->buckets.count;
 	struct wl_bucket *bucket;
 
 	while (low < high) {
 		size_t middle = (low + high) / 2;
 
-		if (number_of(histogram->buckets.items[middle].largest) < number)
+		if (histogram->buckets.items[middle].largest < floor)
 			low = middle + 1;
 		else
 			high = middle;
@@ -50,7 +57,7 @@ static int add_many(struct wl_histogram *histogram, uint64_t value, uint64_t tag
 	    number_of(histogram->buckets.items[guess].largest) == number)
 		bucket = &histogram->buckets.items[guess];
 	else
-		bucket = find_bucket(histogram, number);
+		bucket = find_bucket(histogram, value);
 	if (!bucket)
 		return -ENOMEM;
 	if (value >= bucket->largest) {

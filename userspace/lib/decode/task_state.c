@@ -43,5 +43,7 @@ char wl_task_state(const struct wl_task_states *states, uint64_t bits, bool *pre
 		return 'I';
 	if (letter == 'x')
 		return 'X';
+	if (letter == 'S')
+		return letter;
 	return strchr("SDTtXZPI", letter) ? letter : '?';
 }

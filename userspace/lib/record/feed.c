@@ -33,15 +33,18 @@ int wl_feed_add_rings(struct wl_feed *feed, size_t bytes, struct wl_error *error
 }
 
 /* @ts_ns gets the time at which the page begins. */
-static int pull(struct wl_feed *feed, size_t index, uint64_t *ts_ns, struct wl_error *error)
+static int pull(struct wl_feed *feed, size_t index, bool restore, uint64_t *ts_ns,
+		struct wl_error *error)
 {
 	struct wl_ring *ring = &feed->rings.items[index];
 	void *page = wl_ring_reserve(ring);
 	int ret = wl_reader_read(&feed->readers.items[index], page, error);
+	struct wl_page opened;
 
 	if (ret <= 0)
 		return ret;
-	wl_markers_restore(&feed->markers, ring->cpu, page);
+	if (restore || (wl_page_open(&opened, page, ring->page_size, ring->layout) && opened.lost))
+		wl_markers_restore(&feed->markers, ring->cpu, page);
 	wl_ring_push(ring);
 	*ts_ns = wl_load(page, sizeof(*ts_ns), false);
 	return 1;
@@ -49,7 +52,7 @@ static int pull(struct wl_feed *feed, size_t index, uint64_t *ts_ns, struct wl_e
 
 int wl_feed_pull(struct wl_feed *feed, size_t index, struct wl_error *error)
 {
-	return pull(feed, index, &(uint64_t){ 0 }, error);
+	return pull(feed, index, false, &(uint64_t){ 0 }, error);
 }
 
 int wl_feed_drain(struct wl_feed *feed, uint64_t to_ns, struct wl_error *error)
@@ -58,7 +61,7 @@ int wl_feed_drain(struct wl_feed *feed, uint64_t to_ns, struct wl_error *error)
 		uint64_t ts_ns = 0;
 		int ret;
 
-		while ((ret = pull(feed, i, &ts_ns, error)) > 0 && ts_ns <= to_ns)
+		while ((ret = pull(feed, i, true, &ts_ns, error)) > 0 && ts_ns <= to_ns)
 			continue;
 		if (ret < 0)
 			return ret;

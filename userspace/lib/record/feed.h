@@ -26,7 +26,8 @@ int wl_feed_drain(struct wl_feed *feed, uint64_t to_ns, struct wl_error *error);
 /* Leaves tracefs as it was found, and adds to @warnings what there is to say. */
 void wl_feed_close(struct wl_feed *feed, struct wl_notes *warnings);
 
-/* Moves the next page of the CPU at @index to its ring. Returns 1, 0 if there is none, or -errno.
+/* Moves the next page of the CPU at @index to its ring. Its markers are the caller's to restore,
+ * which saves a pass over the many pages without any. Returns 1, 0 if there is none, or -errno.
  */
 int wl_feed_pull(struct wl_feed *feed, size_t index, struct wl_error *error);
 /* The buffers keep what they hold. */

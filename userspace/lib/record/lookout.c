@@ -85,8 +85,9 @@ static bool may_have_run_unseen(struct wl_recorder *recorder, const struct wl_ta
 	return true;
 }
 
-static int catch_window(struct wl_lookout *lookout, const struct wl_task *task,
-			const struct wl_bounds *bounds, bool ended)
+static __attribute__((noinline)) int catch_window(struct wl_lookout *lookout,
+						  const struct wl_task *task,
+						  const struct wl_bounds *bounds, bool ended)
 {
 	uint64_t now_ns = lookout->trace->last_ns;
 	uint64_t *caught_ns = wl_map_get(&lookout->caught_open, task->id.tid);
@@ -123,8 +124,10 @@ static int catch_window(struct wl_lookout *lookout, const struct wl_task *task,
 
 static bool is_own(const struct wl_lookout *lookout, const struct wl_task *task)
 {
-	wl_vec_for_each(tid, &lookout->recorder->own_tids)
-		if (*tid == task->id.tid)
+	const struct wl_recorder *recorder = lookout->recorder;
+
+	for (size_t i = 0; i < recorder->own_tids.count; i++)
+		if (recorder->own_tids.items[i] == task->id.tid)
 			return true;
 	return false;
 }
@@ -186,7 +189,8 @@ static void on_marker(struct wl_lookout *lookout, const struct wl_event *event)
 					     .real_time = lookout->figures.has_rt });
 }
 
-static void on_unusual(struct wl_lookout *lookout, const struct wl_event *event)
+static __attribute__((noinline)) void on_unusual(struct wl_lookout *lookout,
+						 const struct wl_event *event)
 {
 	if (lookout->replaying)
 		return;

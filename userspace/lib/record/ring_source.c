@@ -15,6 +15,7 @@
 struct place {
 	const struct wl_ring *ring;
 	uint64_t position;   /* of the next page */
+	const uint8_t *data; /* of this one */
 	struct wl_page page; /* its current record is the next to release, if @queued */
 	bool queued, begun;
 	uint64_t lost; /* before that record: 0, a count, or WL_UNKNOWN */
@@ -61,6 +62,7 @@ static int next_page(struct ring_source *rings, struct place *place, struct wl_e
 		if (ret <= 0)
 			return ret;
 	}
+	place->data = data;
 	if (!wl_page_open(&place->page, data, size, place->ring->layout))
 		add_lost(place, WL_UNKNOWN);
 	/* What a copy lacks before its first event is no gap in it. */
@@ -177,6 +179,13 @@ static inline int take(struct ring_source *rings, struct place *place, uint64_t 
 	} else {
 		int ret = wl_decode(rings->decoder, place->page.record, place->page.size, event);
 
+		/* The event that stands in for a marker has no format. */
+		if (unlikely(ret == -EBADMSG) && rings->feed) {
+			wl_markers_restore(&rings->feed->markers, place->ring->cpu,
+					   (void *)place->data);
+			ret = wl_decode(rings->decoder, place->page.record, place->page.size,
+					event);
+		}
 		if (unlikely(ret == -ENOMEM))
 			return ret;
 		if (unlikely(ret))

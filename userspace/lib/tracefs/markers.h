@@ -42,7 +42,10 @@ struct wl_markers {
 bool wl_markers_start(struct wl_markers *markers, struct wl_session *session, bool annotations);
 /* Call it before the session stops: a copy that cannot be made fails the application's write. */
 void wl_markers_stop(struct wl_markers *markers);
-/* Turns the relayed events in a CPU's next page into markers. */
+/*
+ * Turns the relayed events in a CPU's next page into markers. A page that has none, and follows no
+ * gap, may be left out.
+ */
 void wl_markers_restore(struct wl_markers *markers, int cpu, void *data);
 void wl_markers_free(struct wl_markers *markers);
 
