@@ -137,12 +137,12 @@ disturbance() {
 	local model began
 
 	learn_events
-	for model in full none; do
+	peer true >/dev/null
+	for model in none full; do
 		echo $model >/sys/kernel/debug/sched/preempt
 		worst "watch-$model" whylate watch --threshold 1m --duration 10ms
 		worst "calls-$model" whylate record --duration 10ms
-		worst "peer-events-$model" peer sleep 0.01
-		worst "peer-calls-$model" peer -p function sleep 0.01
+		worst "peer-$model" peer sleep 0.01
 	done
 	mkfifo ready
 	crowd threads 2000 >ready &
