@@ -39,6 +39,22 @@ static void a_system_call_without_preemption_is_preempt_off(void **state)
 			 US(5));
 }
 
+static void an_untraced_task_between_two_interrupts_is_no_interrupt(void **state)
+{
+	(void)state;
+	switches(0, 0, peer, "S", hog);
+	wakes(990, 0, hog, "d..3.", "sched_wakeup", peer, 0);
+	for (uint64_t us = 1000; us <= 9000; us += 4000) {
+		calls(us, 0, hog, "d.h..", "__sysvec_apic_timer_interrupt",
+		      "sysvec_apic_timer_interrupt");
+		event(us + 1, 0, hog, "d.h..", "local_timer_entry: vector=236");
+		event(us + 5, 0, hog, "d.h..", "local_timer_exit: vector=236");
+		calls(us + 6, 0, hog, "d.h..", "irq_exit_rcu", "sysvec_apic_timer_interrupt");
+	}
+	switches(9010, 0, hog, "R", peer);
+	assert_cause(peer, WL_CAUSE_RUN_QUEUE, hog.tid);
+}
+
 static void a_peer_without_a_pending_reschedule_has_its_turn(void **state)
 {
 	(void)state;
@@ -308,6 +324,7 @@ int main(void)
 		SCENARIO(a_pending_reschedule_is_preempt_off),
 		SCENARIO(a_system_call_without_preemption_is_preempt_off),
 		SCENARIO(a_peer_without_a_pending_reschedule_has_its_turn),
+		SCENARIO(an_untraced_task_between_two_interrupts_is_no_interrupt),
 		SCENARIO(a_higher_priority_wins_over_a_pending_reschedule),
 		SCENARIO(a_late_timer_after_a_call_with_interrupts_off_is_irqs_off),
 		SCENARIO(a_lock_that_turns_interrupts_off_is_irqs_off),

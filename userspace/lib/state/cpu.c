@@ -107,12 +107,18 @@ static bool may_end_in(const struct ends *ends, uint8_t context_flag)
 /* Whether the call that ends it belongs to the handler that was running at its start. */
 static bool continues_handler(const struct ends *ends)
 {
+	const struct wl_call_stack *stack = &ends->calls->stacks[WL_HARDIRQ_CONTEXT];
 	const struct wl_step *end = ends->end;
 
 	if (!end || end->context != WL_HARDIRQ_CONTEXT || !ends->from_call)
 		return false;
+	/* After irq_exit(), in a task whose own calls are not traced, it is the next interrupt's.
+	 */
+	if (stack->frames.count &&
+	    wl_plays(stack->frames.items[stack->frames.count - 1].function, WL_ROLE_IRQ_GLUE))
+		return false;
 	return end->event->kind == WL_RETURN || ends->calls->graph ||
-	       wl_stack_find(&ends->calls->stacks[WL_HARDIRQ_CONTEXT], end->parent);
+	       wl_stack_find(stack, end->parent);
 }
 
 static bool in_hardirq(const struct ends *ends, const struct wl_cpu *cpu)
