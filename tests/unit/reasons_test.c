@@ -8,7 +8,7 @@
 	"trace_event_raw_event_x86_irq_vector sysvec_apic_timer_interrupt asm_sysvec_apic_timer_interrupt "
 #define SLEEP "__schedule schedule "
 
-static const struct actor worker = { "kworker/u8:1", 50, 120 }, stopper = { "migration/0", 60, 0 },
+static const struct actor kthread = { "kworker/u8:1", 50, 120 }, stopper = { "migration/0", 60, 0 },
 			  other_stopper = { "migration/1", 61, 0 };
 
 static void sleep_behind(struct actor next)
@@ -127,9 +127,9 @@ static void a_work_item_is_blamed_on_who_queued_it(void **state)
 	queue_work(5, peer, "d..1.");
 	stack(5, 1, peer, "d..1.",
 	      "trace_event_raw_event_workqueue_queue_work queue_work_on tty_write");
-	event(500, 0, worker, ".....",
+	event(500, 0, kthread, ".....",
 	      "workqueue_execute_start: work struct a1: function slow_work");
-	held_up_by(worker, NULL, NULL);
+	held_up_by(kthread, NULL, NULL);
 	assert_string_equal(assert_reason(DELAY, "work-item", "slow_work", peer.tid)
 				    ->origin_path->caller->function->name,
 			    "tty_write");
@@ -140,9 +140,9 @@ static void an_interrupted_task_queued_nothing(void **state)
 	(void)state;
 	queue_work(2, peer, "d..1.");
 	queue_work(5, peer, "d.h1.");
-	event(500, 0, worker, ".....",
+	event(500, 0, kthread, ".....",
 	      "workqueue_execute_start: work struct a1: function slow_work");
-	held_up_by(worker, NULL, NULL);
+	held_up_by(kthread, NULL, NULL);
 	assert_reason(DELAY, "work-item", "slow_work", WL_NO_TID);
 }
 
@@ -153,9 +153,9 @@ static void lost_events_may_hide_another_request(void **state)
 	event(4, 1, peer, ".....", "tracing_mark_write: lost");
 	event(8, 1, peer, ".....", "tracing_mark_write: kept");
 	drops(1, 3, 6);
-	event(500, 0, worker, ".....",
+	event(500, 0, kthread, ".....",
 	      "workqueue_execute_start: work struct a1: function slow_work");
-	held_up_by(worker, NULL, NULL);
+	held_up_by(kthread, NULL, NULL);
 	assert_reason(DELAY, "work-item", "slow_work", WL_NO_TID);
 }
 
@@ -163,12 +163,12 @@ static void stop_machine_is_followed_through_a_work_item(void **state)
 {
 	(void)state;
 	queue_work(5, peer, "d..1.");
-	event(100, 0, worker, ".....",
+	event(100, 0, kthread, ".....",
 	      "workqueue_execute_start: work struct a1: function slow_work");
-	sleep_behind(worker);
-	wakes(200, 0, worker, "d..4.", "sched_waking", stopper, 0);
-	wakes(202, 0, worker, "d..4.", "sched_waking", other_stopper, 1);
-	switches(210, 0, worker, "R+", stopper);
+	sleep_behind(kthread);
+	wakes(200, 0, kthread, "d..4.", "sched_waking", stopper, 0);
+	wakes(202, 0, kthread, "d..4.", "sched_waking", other_stopper, 1);
+	switches(210, 0, kthread, "R+", stopper);
 	switches(210, 1, peer, "R+", other_stopper);
 	fires(6000, 0, stopper, 1, "hrtimer_wakeup", servo);
 	switches(6010, 0, stopper, "S", servo);
@@ -384,7 +384,7 @@ static void a_quota_is_blamed_on_who_used_most_of_it(void **state)
 	switches(8500, 1, hog, "S", idle);
 	wakes(8900, 0, light, "d..3.", "sched_wakeup", peer, 0);
 	switches(9000, 0, light, "R", idle);
-	fires(50000, 0, idle, 7, "sched_cfs_period_timer", urgent);
+	fires(50000, 0, idle, 7, "sched_cfs_period_timer", servo);
 	switches(50010, 0, idle, "R", peer);
 	belongs(peer, peer.tid, "/pod/app");
 	belongs(light, light.tid, "/pod/app");

@@ -64,6 +64,7 @@ static int settle(struct wl_census *census, struct wl_census_task *task, const c
 
 	if (cgroup && !copy)
 		return -ENOMEM;
+	census->moves += copy && task->cgroup && strcmp(copy, task->cgroup) != 0;
 	free(task->cgroup);
 	task->cgroup = copy;
 	return census->on_change ? census->on_change(task, census->context) : 0;
@@ -91,6 +92,7 @@ static int on_birth(struct wl_census *census, const struct sample *sample)
 	    !wl_proc_find_task(task->tid, &listed))
 		return settle(census, task, cgroup);
 	task->ns_tid = listed.inner_tid;
+	census->moves += !!(flags & CLONE_INTO_CGROUP);
 	if (!cgroup && wl_proc_read_cgroup(&listed, path, sizeof(path)))
 		cgroup = path;
 	return settle(census, task, cgroup);

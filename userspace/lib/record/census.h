@@ -40,8 +40,8 @@ struct wl_census {
 
 	struct wl_map tasks;
 	size_t gone;
-	uint64_t births;
-	bool contained; /* the recorder is not in the initial pid namespace */
+	uint64_t births, moves; /* a move is into another cgroup */
+	bool contained;		/* the recorder is not in the initial pid namespace */
 	struct wl_pidns pidns;
 
 	struct wl_perf_watch watch;

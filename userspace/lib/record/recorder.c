@@ -152,6 +152,7 @@ int wl_recorder_open(struct wl_recorder *recorder, const struct wl_recorder_opti
 	if (!ret && needs_names_now(recorder))
 		ret = read_names(recorder, error);
 	add_option_facts(recorder);
+	wl_stolen_open(&recorder->stolen);
 	return ret ?: wl_recorder_add_thread(recorder, gettid(), error);
 }
 
@@ -223,6 +224,9 @@ int wl_recorder_update(struct wl_recorder *recorder, struct wl_error *error)
 	    wl_census_forget(&recorder->census, UINT64_MAX))
 		ret = wl_fail_memory(error);
 	keep_timer_tables_usable(recorder, wl_trace_now_ns());
+	wl_settings_update(&recorder->settings, recorder->census.moves);
+	if (recorder->options.watches)
+		wl_stolen_forget(&recorder->stolen);
 	return ret;
 }
 
@@ -255,6 +259,8 @@ void wl_recorder_release(struct wl_recorder *recorder)
 void wl_recorder_close(struct wl_recorder *recorder)
 {
 	wl_recorder_release(recorder);
+	wl_settings_free(&recorder->settings);
+	wl_stolen_close(&recorder->stolen);
 	wl_kallsyms_free(&recorder->kallsyms);
 	wl_description_free(&recorder->description);
 	wl_facts_free(&recorder->facts);
@@ -314,6 +320,9 @@ int wl_recorder_take(struct wl_recorder *recorder, const struct wl_feed *feed,
 	*recording = (struct wl_recording){ .description = &recorder->description };
 	wl_facts_add_all(&recording->facts, &recorder->facts);
 	add_session_facts(&recording->facts, &feed->session);
+	wl_facts_add_settings(&recording->facts, &recorder->settings, feed->session.cpus.items,
+			      feed->session.cpus.count);
+	wl_facts_add_stolen(&recording->facts, &recorder->stolen);
 	recording->names =
 		wl_kallsyms_names(&recorder->kallsyms, from_ns, range.to, &recorder->warnings);
 	if (!recording->names || recording->facts.out_of_memory ||

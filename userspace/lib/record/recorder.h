@@ -7,6 +7,8 @@
 #define WL_RECORD_RECORDER_H
 
 #include "record/recording.h"
+#include "record/settings.h"
+#include "record/stolen.h"
 #include "record/user_stacks.h"
 #include "state/windows.h"
 
@@ -43,6 +45,8 @@ struct wl_recorder {
 	struct wl_census census;
 	struct wl_kallsyms kallsyms;
 	struct wl_user_stacks user_stacks;
+	struct wl_settings settings;
+	struct wl_stolen stolen;
 	struct wl_facts facts; /* those that never change */
 	WL_VEC(int) own_tids;
 	uint64_t start_ns, stop_ns;

@@ -112,8 +112,12 @@ int wl_enable_events(const struct wl_instance *instance, const struct wl_trace_o
 	for (size_t i = 0; !ret && i < wl_event_row_count; i++) {
 		const struct wl_event_row *row = &wl_event_rows[i];
 
-		if (is_wanted(row, options) && wl_event_exists(instance, row->name))
-			ret = wl_event_write(instance, row->name, "enable", error, "1");
+		if (!is_wanted(row, options) || !wl_event_exists(instance, row->name))
+			continue;
+		if (row->filter)
+			ret = wl_event_write(instance, row->name, "filter", error, "%s",
+					     row->filter);
+		ret = ret ?: wl_event_write(instance, row->name, "enable", error, "1");
 	}
 	return ret ?: enable_stacks(instance, options, preemption, error);
 }
