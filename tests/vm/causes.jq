@@ -6,7 +6,8 @@
 
 # For each kind: the cause, who it is charged to, and the function where the time went.
 # "hidden": a trace without returns cannot tell that function from its callee, and need only
-# offer it. "stack": stacks alone, without calls, must find it.
+# offer it. "stack": stacks alone, without calls, must find it. "owner": no call shows that
+# interrupts were off, and the late one arrives in that function or just after its return.
 def answers: {
 	preempt:     { cause: "preempt-off", who: "archiver", function: "plant_wait_ready", stack: true },
 	remote:      { cause: "preempt-off", who: "archiver", function: "plant_wait_ready", stack: true },
@@ -15,7 +16,7 @@ def answers: {
 	split:       { cause: "preempt-off", who: "archiver", function: "plant_rebuild", hidden: true },
 	syscall:     { cause: "preempt-off", who: "archiver", function: "plant_checksum", stack: true },
 	"irqs-off":  { cause: "irqs-off", who: "archiver", function: "plant_poll_status" },
-	silent:      { cause: "unknown", who: "archiver", function: "plant_calibrate" },
+	silent:      { cause: "irqs-off", who: "archiver", owner: "plant_calibrate" },
 	hardirq:     { cause: "hardirq", function: "plant_slow_timer" },
 	softirq:     { cause: "softirq", function: "plant_slow_tasklet", stack: true },
 	"idle-exit": { cause: "idle-exit", function: "plant_leave_idle" },
@@ -66,6 +67,8 @@ def judge_window($answer; $detail; $plant):
 		and ($answer.who == null or $first.task.tid == $plant.tids[$answer.who]); .causes),
 	(select($answer.mentions) | assert("the chain leads to \($answer.mentions)";
 		[.. | .tid?] | any(. == $plant.tids[$answer.mentions]); .)),
+	(select($answer.owner) | assert("it is inferred, from the stack of the late interrupt";
+		$first.inferred and any($first.path[]; . == $answer.owner or . == "plant_write"); $first)),
 	(select($answer.function) | judge_function($answer; $detail), judge_certainty($answer));
 
 ($name | capture("^(?<kind>[^+.]+)[^.]*\\.(?<detail>.*)$")) as { $kind, $detail }
@@ -74,7 +77,7 @@ def judge_window($answer; $detail; $plant):
 	assert("no delay is made up"; .duration_ns < 500000; .)
 elif $kind == "irqs-off" and $detail == "events" then
 	# Only the flags of a call show that interrupts were off.
-	judge_window(answers.silent; $detail; $planted[0])
+	judge_window(answers.silent + { owner: "plant_reset_device" }; $detail; $planted[0])
 else
 	judge_window(answers[$kind]; $detail; $planted[0])
 end

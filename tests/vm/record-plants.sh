@@ -15,18 +15,18 @@ PATH=/tmp/bin:$PATH
 sh -c :
 cd /tmp/results || exit
 
+# Some kinds need an idle CPU, so each waits until the recorder has read the calls of its start.
 declare -A script_for
 for name; do
 	IFS=+ read -r kind wait <<<"${name%.*}"
-	script_for[${name##*.}]+="plant --cycles 3 --after 1 --wait ${wait:-nanosleep} $kind >$name.json;"
+	script_for[${name##*.}]+="plant --start-up 120 --cycles 3 --after 1"
+	script_for[${name##*.}]+=" --wait ${wait:-nanosleep} $kind >$name.json;"
 done
 
-# The recorder is stopped meanwhile. Its work would fill the idle time that some kinds need, and
-# under -icount a busy CPU stalls the others, which would be a delay that nobody planted.
 status=0
 for detail in "${!script_for[@]}"; do
 	whylate record -o "$detail.dat" --detail "$detail" --task control --blocked --buffer 48M -- \
-		sh -c "kill -STOP \$PPID; ${script_for[$detail]} kill -CONT \$PPID" 2>"$detail.log" ||
+		sh -c "${script_for[$detail]}" 2>"$detail.log" ||
 		{ status=$? && cat "$detail.log" >&2; }
 done
 cp ./* "$OUT" && exit "$status"

@@ -13,7 +13,6 @@
 
 #include "plant.h"
 
-#define START_UP_NS 20000000 /* for the threads to settle, even while every call is traced */
 #define MAIN_PRIORITY 95
 
 struct plan plan = {
@@ -25,6 +24,8 @@ struct plan plan = {
 	.other_cpu = 1,
 };
 
+/* For the threads to settle, even while every call is traced. */
+static int64_t start_up_ns = 20 * NS_PER_MS;
 static pthread_barrier_t victim_done;
 static pid_t actor_tids[MAX_ACTORS];
 static struct lateness worst;
@@ -33,6 +34,7 @@ static void usage(void)
 {
 	puts("usage: plant [OPTION]... KIND\n\n"
 	     "  --cycles N     clean cycles before the delay (20)\n"
+	     "  --start-up MS  idle before the first (20)\n"
 	     "  --after N      and after it (5)\n"
 	     "  --period US    (2000)\n"
 	     "  --length US    of the delay (6000)\n"
@@ -77,6 +79,7 @@ static const struct kind *parse_arguments(int argc, char **argv)
 {
 	static const struct option options[] = {
 		{ "cycles", required_argument, NULL, 'n' },
+		{ "start-up", required_argument, NULL, 's' },
 		{ "after", required_argument, NULL, 'a' },
 		{ "period", required_argument, NULL, 'p' },
 		{ "length", required_argument, NULL, 'l' },
@@ -93,6 +96,9 @@ static const struct kind *parse_arguments(int argc, char **argv)
 		switch (option) {
 		case 'n':
 			plan.cycles_before = number(optarg, 1);
+			break;
+		case 's':
+			start_up_ns = number(optarg, 1) * NS_PER_MS;
 			break;
 		case 'a':
 			plan.cycles_after = number(optarg, 0);
@@ -165,7 +171,7 @@ static void run_threads(int actors)
 
 	pthread_barrier_init(&victim_done, NULL, actors + 1);
 	plan.actors_at_work = actors;
-	plan.first_due_ns = now_ns() + START_UP_NS;
+	plan.first_due_ns = now_ns() + start_up_ns;
 	plan.planted_due_ns = plan.first_due_ns + plan.cycles_before * plan.period_ns;
 	for (int i = 0; i < actors; i++)
 		threads[count++] = start_thread(run_actor, &plan.kind->actors[i]);

@@ -2,12 +2,8 @@
 #ifndef PLANT_H
 #define PLANT_H
 
-#include <stdbool.h>
-#include <stdint.h>
-#include <sys/types.h>
+#include "system.h"
 
-#define NS_PER_US 1000
-#define NS_PER_S 1000000000LL
 #define VICTIM_PRIORITY 80
 #define MAX_ACTORS 2
 
@@ -74,14 +70,5 @@ void open_module(void);
 /* victim.c */
 struct lateness run_victim(void);
 void *run_waker(void *unused);
-
-/* system.c: each ends the program if it fails. */
-void must(bool ok, const char *what);
-int64_t now_ns(void);
-void sleep_until(int64_t ns);
-void spin_until(int64_t ns);
-void move_to_cpu(pid_t tid, int cpu);
-void become(const char *name, int policy, int priority, int cpu);
-void write_file(const char *path, const char *text);
 
 #endif

@@ -8,7 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "plant.h"
+#include "system.h"
 
 void must(bool ok, const char *what)
 {
