@@ -4,7 +4,7 @@
 # that it finds the libraries that were missing a moment ago.
 
 PROGRAMS_DIR := build/tests/vm/programs
-GUEST_PROGRAMS := $(PROGRAMS_DIR)/plant \
+GUEST_PROGRAMS := $(PROGRAMS_DIR)/plant $(PROGRAMS_DIR)/scene \
 	$(patsubst tests/vm/programs/%.c,$(PROGRAMS_DIR)/%,$(wildcard tests/vm/programs/*.c))
 GUEST_CFLAGS = -std=gnu11 -D_GNU_SOURCE -O2 -g -Wall -Wextra -pthread
 SUBMAKE_FLAGS = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
@@ -21,6 +21,10 @@ $(PROGRAMS_DIR)/%: tests/vm/programs/%.c
 
 # Static, so that starting it adds little to a recording.
 $(PROGRAMS_DIR)/plant: $(wildcard tests/vm/plant/*.[ch])
+	@mkdir -p $(@D)
+	$(CC) $(GUEST_CFLAGS) -static -o $@ $(filter %.c,$^)
+
+$(PROGRAMS_DIR)/scene: $(wildcard tests/vm/scene/*.[ch] tests/vm/plant/system.[ch])
 	@mkdir -p $(@D)
 	$(CC) $(GUEST_CFLAGS) -static -o $@ $(filter %.c,$^)
 
