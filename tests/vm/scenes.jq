@@ -37,7 +37,7 @@ def answers: {
 	"page-faults":   { cause: "running", reason: "page-fault" },
 	reclaim:         { cause: "running", reason: "reclaim", anywhere: true, length: true },
 	interrupted:     { cause: "softirq", reason: "network" },
-	preempted:       { cause: "higher-priority", who: "sensor", least_ns: 8e6 },
+	preempted:       { cause: "higher-priority", who: "sensor", least_ns: (20 * 400e3 * 0.95) },
 	"mmap-lock":     { cause: "blocked", who: "loader", reason: "mmap-lock" },
 	fsync:           { cause: "blocked", reason: "disk", what: "nullb0" },
 	"late-producer": { cause: "higher-priority", who: "hog" },
