@@ -28,8 +28,8 @@ wake() {
 	at "$1" "$2" "$3" "$4" "sched_wakeup: $(fields '' $AUDIO) target_cpu=000"
 }
 
-# decoder wakes audio from CPU 1. mixer is in one call for 4 ms, which an interrupt crosses.
-# Later, CPU 1 loses events.
+# decoder wakes audio from CPU 1. mixer is in one call for 4 ms, which an interrupt crosses, and
+# in which a path loses its start. Later, CPU 1 loses events.
 scene_crossed() {
 	switch 0 0 $AUDIO S $MIXER
 	switch 0 1 $IDLE R $DECODER
@@ -41,6 +41,8 @@ scene_crossed() {
 	at 7000 0 $MIXER dNh1. "irq_handler_entry: irq=9 name=eth0"
 	at 7001 0 $MIXER dNh1. "eth_interrupt <-__handle_irq_event_percpu"
 	at 7100 0 $MIXER dNh1. "irq_handler_exit: irq=9 ret=handled"
+	at 8000 0 $MIXER .N.1. "card_read <-card_untraced"
+	at 8600 0 $MIXER .N.1. "card_check <-card_poll"
 	at 9002 0 $MIXER .N... "preempt_schedule <-card_reset"
 	switch 9005 0 $MIXER R+ $AUDIO
 	switch 9400 0 $AUDIO S $MIXER
@@ -91,4 +93,20 @@ scene_work() {
 	wake 2000 0 $worker dNh3.
 	at 5000 0 $worker .N... "workqueue_execute_end: $work"
 	switch 5005 0 $worker I $AUDIO
+}
+
+# function_graph's text: card_scan calls card_probe 6,000 times, which is too many to draw.
+scene_returns() {
+	local us line='100.%06d |   0)  %s  |  %-11s |  %s\n'
+	# shellcheck disable=SC2059
+	graph() { printf "$line" "$@"; }
+	echo "# tracer: function_graph"
+	graph 0 audio-57 '' "/* sched_switch: $(fields prev_ $AUDIO) prev_state=S ==> $(fields next_ $MIXER) */"
+	graph 1000 mixer-58 '' "/* sched_wakeup: $(fields '' $AUDIO) target_cpu=000 */"
+	graph 1001 mixer-58 '' 'card_scan() {'
+	for ((us = 1020; us < 19020; us += 3)); do
+		graph $us mixer-58 '2.000 us' '  card_probe();'
+	done
+	graph 19020 mixer-58 '18019.00 us' '}'
+	graph 19025 mixer-58 '' "/* sched_switch: $(fields prev_ $MIXER) prev_state=R+ ==> $(fields next_ $AUDIO) */"
 }

@@ -165,6 +165,9 @@ async function lookAround(browser) {
 	check('a call is one box across an interrupt', shown['CPU 0 calls'].filter(name => name === 'card_poll').length, 1);
 	await browser.click('.box.call', 'card_poll');
 	check('with its whole length', await browser.texts('#window .details'), /^card_poll\s+4.00 ms[^]*Interrupts took 100 us/);
+	await browser.click('.box.call', 'card_read');
+	check('a path that lost its start is drawn under the call that went on', await browser.texts('#window .details'),
+		/Called by .*card_poll › … › card_untraced$/);
 	check('lost events have a count', await browser.texts('#losses'), /^1,234 events lost on CPU 1, from \+20.0 ms for 10.0 ms$/);
 	check('and a place', await browser.run(() => {
 		const { offsetLeft, offsetWidth, parentElement } = document.querySelector('#tasks .lost');
@@ -188,6 +191,10 @@ async function readOtherKinds(browser) {
 
 	check('a cycle is drawn', cycles['This cycle, 4.00 ms'], /^running.*,higher-priority · sensor\[61\],running/);
 	check('beside the usual one', cycles['Usual cycle, 1.00 ms'], /^running · audio\[57\]$/);
+
+	await browser.open('returns.html');
+	check('merged calls are counted', await browser.texts('.box.call'), /card_probe × 6,000/);
+	check('and with returns they are not in doubt', (await browser.texts('.box.call.uncertain')).length, 0);
 
 	await browser.open('folder.html');
 	check('a folder begins with its findings', await browser.texts('main > #findings tbody tr'),

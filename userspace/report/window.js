@@ -12,7 +12,8 @@ const PATH_SHARE = 0.1;
 function shareCell(late, share) {
 	const { cause, reason, task, origin, what, priority, suspects, path, path_task: ran } = share;
 	const who = [task && showTask(task), priority, reason, what && showName(what)].filter(part => part).join(', ');
-	const another = cause === 'blocked' && task && ran && ran.tid !== task.tid ? `meanwhile ${showTask(ran)} ran ` : '';
+	// A block's path can be that of a task which the holder waited for in turn.
+	const another = cause === 'blocked' && ran && ran.tid !== (task ?? late.task).tid ? `${showTask(ran)} in ` : '';
 	/** @param {PathIndex} index */
 	const code = index => element('code', {}, showPath(late.recording, index));
 
