@@ -67,8 +67,8 @@ static struct content content_of(const struct wl_ring *ring)
 
 static void check_copy(const struct wl_ring *ring, struct content held, unsigned int *seed)
 {
-	uint32_t from = held.first + rand_r(seed) % held.count;
-	uint32_t to = from + rand_r(seed) % (held.first + held.count - from);
+	uint32_t from = held.first + rand_r(seed) % WL_MAX(held.count, 1);
+	uint32_t to = from + rand_r(seed) % WL_MAX(held.first + held.count - from, 1);
 	struct content copied;
 	struct wl_ring copy;
 

@@ -37,7 +37,7 @@ struct wl_kallsyms {
 
 /* These return 0 or -ENOMEM. */
 int wl_kallsyms_read(struct wl_kallsyms *kallsyms, uint64_t now_ns);
-int wl_kallsyms_note(struct wl_kallsyms *kallsyms, const char *module, bool loaded, uint64_t ts_ns);
+int wl_kallsyms_note(struct wl_kallsyms *kallsyms, const char *name, bool loaded, uint64_t ts_ns);
 
 /*
  * The names for the events from @from_ns to @to_ns. Addresses that may have been either of two

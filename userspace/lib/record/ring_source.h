@@ -14,7 +14,7 @@
 
 /* These return NULL when out of memory. What they are given outlives the trace. */
 struct wl_trace *wl_trace_of_rings(const struct wl_dictionary *dictionary,
-				   const struct wl_ring *rings, size_t count);
+				   const struct wl_ring *list, size_t count);
 /*
  * Each pass goes on where the last one stopped, and takes pages from the kernel as it needs them.
  * The first starts with what the rings hold from @from_ns. A feed has one such trace at a time.
