@@ -180,6 +180,8 @@ static void run_threads(int actors)
 	threads[count++] = start_thread(run_victim_thread, NULL);
 	while (count)
 		pthread_join(threads[--count], NULL);
+	/* A joined thread may still be exiting, and would wait behind whatever runs next. */
+	usleep(10000);
 }
 
 static void print_result(const struct kind *kind, int actors)
