@@ -118,7 +118,7 @@ static int reserve(struct dat_block **block, struct dat_loader *loader, size_t s
 {
 	size_t capacity = *block ? (*block)->capacity : 0;
 
-	if (size <= capacity)
+	if (*block && size <= capacity)
 		return 0;
 	if (loader->held_bytes - capacity + size > MAX_HELD_BYTES)
 		return -E2BIG;

@@ -32,7 +32,7 @@ bool dat_sieve_spares(const struct dat_sieve *sieve, struct wl_range stamps);
  * Returns how many records it took out, and widens @stamps to hold the page's. A page that is
  * unusual in any way is left as it is.
  */
-unsigned int dat_sift(const struct dat_sieve *sieve, uint8_t *page, size_t size,
+unsigned int dat_sift(const struct dat_sieve *sieve, uint8_t *bytes, size_t size,
 		      struct wl_range *stamps);
 
 /* How much of a page is in use. */
