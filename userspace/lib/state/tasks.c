@@ -105,6 +105,7 @@ static struct wl_task *add_task(struct wl_tracker *tracker, int tid)
 	if (!slot)
 		return NULL;
 	*slot = task;
+	tracker->seen[(unsigned int)tid % WL_SEEN_NAMES].task = NULL;
 	init_task(task, tid, NULL);
 	wl_tracker_reconsider(tracker, task);
 	return task;
@@ -143,6 +144,7 @@ struct wl_task *wl_tracker_meet(struct wl_tracker *tracker, const struct wl_even
 struct wl_task *wl_tracker_name(struct wl_tracker *tracker, struct wl_cpu *cpu,
 				const struct wl_event_task *named)
 {
+	struct wl_seen_name *seen = &tracker->seen[(unsigned int)named->tid % WL_SEEN_NAMES];
 	struct wl_task *task = named->tid ? wl_tracker_task(tracker, named->tid) : &cpu->idle;
 
 	if (!task || (task->state == WL_DEAD && named->tid))
@@ -152,9 +154,7 @@ struct wl_task *wl_tracker_name(struct wl_tracker *tracker, struct wl_cpu *cpu,
 					 named->comm :
 					 wl_trace_comm(tracker->trace, named->tid)))
 		return NULL;
-	if (named->comm[0])
-		memcpy(task->seen_comm, named->comm, sizeof(task->seen_comm));
-	if (named->comm[0] && !memchr(task->seen_comm, '\0', sizeof(task->seen_comm)))
-		task->seen_comm[0] = '\0';
+	seen->task = named->comm[0] && memchr(named->comm, '\0', sizeof(seen->comm)) ? task : NULL;
+	memcpy(seen->comm, named->comm, sizeof(seen->comm));
 	return task;
 }

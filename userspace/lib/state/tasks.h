@@ -49,7 +49,6 @@ struct wl_extras {
 /* One lifetime of a thread id. Each CPU has its own idle task. It lasts as long as the tracker. */
 struct wl_task {
 	struct wl_task_id id; /* with the name that it has now */
-	char seen_comm[16];   /* as a payload last had that name, to compare the next with */
 	struct wl_priority priority;
 	enum wl_task_state state;
 	int first_prio;
@@ -84,6 +83,14 @@ struct wl_cpu {
 	struct wl_task idle;
 };
 
+#define WL_SEEN_NAMES 256
+
+/* A task's name as a payload last had it, to compare the next with. */
+struct wl_seen_name {
+	const struct wl_task *task;
+	char comm[16];
+};
+
 struct wl_tracker {
 	/* Called for each wait that counts, as @task starts to run. Returns as a wl_event_fn. */
 	int (*on_wait)(struct wl_task *task, const struct wl_wait *wait, void *context);
@@ -95,6 +102,7 @@ struct wl_tracker {
 	struct wl_timers timers;
 	struct wl_arena arena;
 	struct wl_map by_tid;
+	struct wl_seen_name seen[WL_SEEN_NAMES]; /* by the low bits of the id */
 	WL_VEC(struct wl_task *) tasks;
 	struct wl_cpu **cpus;
 	uint64_t whole_from_ns; /* no events are missing from here on */
@@ -139,9 +147,10 @@ static inline struct wl_task *wl_tracker_named(struct wl_tracker *tracker, struc
 					       const struct wl_event_task *named)
 {
 	struct wl_task *task = named->tid ? wl_tracker_task(tracker, named->tid) : &cpu->idle;
+	const struct wl_seen_name *seen = &tracker->seen[(unsigned int)named->tid % WL_SEEN_NAMES];
 
-	if (likely(task && task->state != WL_DEAD && task->seen_comm[0] &&
-		   !memcmp(task->seen_comm, named->comm, sizeof(task->seen_comm))))
+	if (likely(task && seen->task == task && task->state != WL_DEAD &&
+		   !memcmp(seen->comm, named->comm, sizeof(seen->comm))))
 		return task;
 	return wl_tracker_name(tracker, cpu, named);
 }

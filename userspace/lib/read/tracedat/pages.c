@@ -5,7 +5,7 @@
 
 /* A chunk fits a CPU's cache, and a block is worth waking a thread for. Many runs get less. */
 #define PLAIN_CHUNK_BYTES ((size_t)64 << 10)
-#define BLOCK_BYTES ((size_t)512 << 10)
+#define BLOCK_BYTES ((size_t)256 << 10)
 #define ALL_BLOCKS_BYTES ((size_t)8 << 20)
 
 #define MAX_BLOCK_CHUNKS 32
