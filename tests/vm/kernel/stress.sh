@@ -154,7 +154,7 @@ while_watching() {
 	start_watcher "$instance" "${FILTERS[0]}" $$
 	echo 'hist:keys=target_cpu' >"$instance/events/late/task_late/trigger"
 	"$@"
-	grep hitcount: "$instance/events/late/task_late/hist" >gates-opened
+	grep '^{' "$instance/events/late/task_late/hist" >gates-opened
 	rmdir "$instance"
 }
 
