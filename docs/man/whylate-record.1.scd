@@ -31,11 +31,16 @@ written to _trace_marker_. To go on after that, use *whylate-watch*(1).
 *-o*, *--output* _FILE_
 	Where to save. The default is _whylate.dat_.
 
-*--detail* *events*|*calls*|*graph*
+*--detail* *events*|*calls*|*graph*|*late*
 	*events* records the scheduler, interrupts and timers, with kernel stacks while a reschedule
 	is overdue. *calls* adds every kernel function call. *graph* adds their returns too, which
 	makes a function's time certain and costs the most. The default is *calls*, or *events* with
-	*--threshold*.
+	*--threshold*. *late* records events, stacks and calls only while a chosen task is late, and
+	is cheap enough to leave on; it needs a kernel with whylate's patches.
+
+*--grace* _TIME_
+	With *--detail late*, how long a task must have been due before recording starts: from 20us
+	to 10s. The default is a quarter of *--threshold* and at most 1ms, or 250us without one.
 
 *--task* _T_
 	The task of interest: a thread id, or else a task name or glob. May repeat. The recording

@@ -45,7 +45,7 @@ and keeps its recordings in _/var/lib/whylate_.
 	What to measure: see CHOOSING WINDOWS in *whylate*(1). With *--cycles* or *--span*, the
 	threshold is the deadline.
 
-*--detail* *events*|*calls*|*graph*
+*--detail* *events*|*calls*|*graph*|*late*, *--grace* _TIME_
 	As in *whylate-record*(1). The default is *events*.
 
 *--functions* _GLOB_, *--cpu* _LIST_, *--buffer* _SIZE_, *--duration* _TIME_, *--as-user*

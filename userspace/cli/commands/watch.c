@@ -46,7 +46,7 @@ static int read_options(struct watch *watch, int argc, char **argv)
 		       "catch every longer delay, not each new worst one"),
 		OPTION("keep", OPTION_COUNT, &watch->keep, "N",
 		       "keep a recording of each of the N worst findings; 10"),
-		OPTION("detail", OPTION_CHOICE, &options->detail, "events|calls|graph",
+		OPTION("detail", OPTION_CHOICE, &options->detail, "events|calls|graph|late",
 		       "what to record; events by default"),
 		OPTION("metrics", OPTION_STRING, &watch->metrics, "FILE",
 		       "keep the figures in FILE, for Prometheus"),
@@ -200,6 +200,7 @@ static int look(struct watch *watch)
 	while (!ret && (ret = wl_lookout_next(&watch->lookout, horizon_ns, &catch, error)) > 0)
 		ret = hand_over(watch, &catch);
 	wl_figures_trim(&watch->figures);
+	wl_figures_take_counts(&watch->figures, &watch->run.recorder.watched, horizon_ns);
 	publish(watch);
 	run_warn(&watch->run);
 	return ret;
@@ -263,6 +264,8 @@ static int run_watch(int argc, char **argv)
 		return status;
 	status = start(&watch) ?: keep_watch(&watch);
 	wl_lookout_free(&watch.lookout);
+	wl_figures_take_tasks(&watch.figures, &watch.run.recorder.watched);
+	publish(&watch);
 	/* The machine gets its speed back before the last catches are explained. */
 	wl_recorder_release(&watch.run.recorder);
 	wl_examiner_finish(&watch.examiner);

@@ -18,6 +18,25 @@
 /* if they make at most one in so many of the calls. Returns double the events. */
 #define NARROWED_CALLS 10
 
+/* With --detail late, time that no task is charged with lies before the gate opened. */
+static const char *before_the_gate(const struct wl_trace *trace, const struct wl_window *window)
+{
+	const char *grace = wl_trace_fact(trace, WL_FACT_GRACE);
+	uint64_t unseen_ns = 0;
+
+	wl_vec_for_each(share, &window->shares)
+		if (share->cause == WL_CAUSE_UNKNOWN && share->task.tid == WL_NO_TID)
+			unseen_ns += share->ns;
+	if (!grace || !wl_trace_is_gated(trace) ||
+	    unseen_ns < wl_window_cause_ns(window, WL_CAUSE_UNKNOWN) / 2)
+		return NULL;
+	if (unseen_ns <= 2 * strtoull(grace, NULL, 10))
+		return "The unknown part is the grace, in which nothing is recorded; a shorter "
+		       "--grace shows more of it.";
+	return "The kernel could not look at the CPU meanwhile. Suspects: interrupts off, with no "
+	       "other CPU to notice; a hypervisor; firmware (SMI). --detail calls shows the first.";
+}
+
 static const char *suspects_of_unknown(const struct wl_explanation *explanation,
 				       const struct wl_window *window)
 {
@@ -81,11 +100,15 @@ void say_limits(const struct report *report, const struct wl_window *window, sen
 					      WL_CAUSE(IRQS_OFF) | WL_CAUSE(PREEMPT_OFF));
 
 	if (unknown_ns > window->duration_ns / 100 * UNKNOWN_PERCENT) {
-		emit(suspects_of_unknown(explanation, window), context);
+		emit(before_the_gate(report->input->trace, window) ?:
+			     suspects_of_unknown(explanation, window),
+		     context);
 		say_stolen(&window->stolen, unknown_ns, emit, context);
 	} else if (lead->suspects && strstr(lead->suspects, "hypervisor")) {
 		say_stolen(&window->stolen, lead->ns, emit, context);
 	}
+	if (wl_trace_is_gated(report->input->trace))
+		return;
 	if (!explanation->calls && !lead->function.path && in_kernel)
 		emit("To see the kernel function too, record with `whylate record --detail calls`.",
 		     context);
@@ -181,7 +204,8 @@ static void suggest_second_run(const struct report *report, const struct wl_wind
 	bool loud = window->tracer_ns - window->recorder_ns >=
 		    window->duration_ns / 100 * WL_LOUD_TRACER_PERCENT;
 
-	if (!report->explanation->calls || wl_trace_fact(report->input->trace, WL_FACT_FUNCTIONS))
+	if (!report->explanation->calls || wl_trace_fact(report->input->trace, WL_FACT_FUNCTIONS) ||
+	    wl_trace_fact(report->input->trace, WL_FACT_GATE))
 		return;
 	if (loud)
 		puts("  For a quieter run: --detail events");

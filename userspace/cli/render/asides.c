@@ -62,6 +62,9 @@ static const char *no_window_text(const struct report *report)
 		return wl_ranks(ranking, WL_DELAY) ?
 			       "None of these tasks was waiting at that time." :
 			       "These tasks had no such window at that time.";
+	if (wl_trace_is_gated(report->input->trace) && wl_ranks(ranking, WL_DELAY))
+		return "None of these tasks was late by as much as the grace, so nothing of them was "
+		       "recorded. `whylate latency` has the kernel's count of their waits.";
 	if (ranking->span)
 		return "These tasks marked no span of that name. A span is from a trace_marker line "
 		       "B|PID|NAME to the thread's matching E.";

@@ -46,12 +46,15 @@ static void print_row(const struct wl_task_latency *row)
 	printf("%s%-*s%s %7" PRIu64, style(STYLE_NAME), TASK_WIDTH, show_task(&row->task).text,
 	       style(STYLE_PLAIN), row->delays.count);
 	if (row->delays.count)
-		printf(" %8s %8s %s%8s%s %15s %15s %3d",
+		printf(" %8s %8s %s%8s%s",
 		       show_duration(wl_histogram_percentile(&row->delays, 50)).text,
 		       show_duration(wl_histogram_percentile(&row->delays, 99)).text,
-		       style(STYLE_BOLD), show_duration(row->max_delay_ns).text, style(STYLE_PLAIN),
-		       show_seconds(row->max_start_ns).text, show_seconds(row->max_end_ns).text,
-		       row->max_cpu);
+		       style(STYLE_BOLD), show_duration(row->max_delay_ns).text,
+		       style(STYLE_PLAIN));
+	/* Of a delay that only the kernel counted, the time is not known. */
+	if (row->max_end_ns)
+		printf(" %15s %15s %3d", show_seconds(row->max_start_ns).text,
+		       show_seconds(row->max_end_ns).text, row->max_cpu);
 	putchar('\n');
 }
 

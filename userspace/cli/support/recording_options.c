@@ -2,6 +2,26 @@
 #include "support/recording_options.h"
 
 #include "support/terminal.h"
+#include "tracefs/watcher.h"
+
+static int check_grace(const struct recording_options *options)
+{
+	if (options->detail != WL_DETAIL_LATE)
+		return options->grace_ns == WL_UNKNOWN ? EXIT_DONE :
+							 fail("--grace goes with --detail late");
+	if (options->threshold_ns < WL_SHORTEST_GRACE_NS)
+		return fail("--detail late cannot see a delay under %s; use --detail events",
+			    show_duration(WL_SHORTEST_GRACE_NS).text);
+	if (options->grace_ns == WL_UNKNOWN)
+		return EXIT_DONE;
+	if (options->grace_ns < WL_SHORTEST_GRACE_NS || options->grace_ns > WL_LONGEST_GRACE_NS)
+		return fail("--grace must be from %s to %s",
+			    show_duration(WL_SHORTEST_GRACE_NS).text,
+			    show_duration(WL_LONGEST_GRACE_NS).text);
+	if (options->grace_ns > options->threshold_ns)
+		return fail("a delay shorter than --grace is not seen; give one below --threshold");
+	return EXIT_DONE;
+}
 
 int settle_recording_options(struct recording_options *options, const struct operands *operands,
 			     enum wl_detail usual)
@@ -23,7 +43,7 @@ int settle_recording_options(struct recording_options *options, const struct ope
 	for (size_t i = 0; i < options->functions.count; i++)
 		if (wl_check_function_glob(options->functions.items[i], &error))
 			return fail("%s", error.text);
-	return EXIT_DONE;
+	return check_grace(options);
 }
 
 const char *ranked_name(const struct recording_options *options)
@@ -41,6 +61,7 @@ struct wl_recorder_options recorder_options(const struct recording_options *opti
 			   .function_count = options->functions.count,
 			   .cpu_bits = options->cpus.given ? options->cpus.bits : NULL,
 			   .buffer_bytes = options->buffer_bytes,
+			   .grace_ns = options->grace_ns == WL_UNKNOWN ? 0 : options->grace_ns,
 			   .threshold_ns = options->threshold_ns == WL_UNKNOWN ?
 						   0 :
 						   options->threshold_ns },

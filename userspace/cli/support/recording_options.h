@@ -14,14 +14,16 @@ struct recording_options {
 	struct words functions;
 	struct cpu_list cpus;
 	uint64_t duration_ns, threshold_ns; /* WL_UNKNOWN if not given */
+	uint64_t grace_ns;		    /* the same */
 	uint64_t buffer_bytes;
 	bool json, as_user;
 	char **command;
 };
 
-#define RECORDING_DEFAULTS                                                          \
-	{                                                                           \
-		.detail = -1, .duration_ns = WL_UNKNOWN, .threshold_ns = WL_UNKNOWN \
+#define RECORDING_DEFAULTS                                                           \
+	{                                                                            \
+		.detail = -1, .duration_ns = WL_UNKNOWN, .threshold_ns = WL_UNKNOWN, \
+		.grace_ns = WL_UNKNOWN                                               \
 	}
 
 #define RECORDING_OPTIONS(options)                                                              \
@@ -29,6 +31,8 @@ struct recording_options {
 		OPTION("cpu", OPTION_CPUS, &(options)->cpus, "LIST", "record only these CPUs"), \
 		OPTION("functions", OPTION_WORDS, &(options)->functions, "GLOB",                \
 		       "record only calls of these; may repeat"),                               \
+		OPTION("grace", OPTION_TIME, &(options)->grace_ns, "TIME",                      \
+		       "with --detail late, record once a task is this late"),                  \
 		OPTION("duration", OPTION_TIME, &(options)->duration_ns, "TIME",                \
 		       "stop after this long"),                                                 \
 		OPTION("buffer", OPTION_SIZE, &(options)->buffer_bytes, "SIZE",                 \

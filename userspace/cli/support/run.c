@@ -99,8 +99,14 @@ int run_open(struct run *run, struct wl_recorder_options wanted)
 		       EXIT_DONE;
 }
 
-static const char *describe_calls(const char *mechanism)
+static const char *describe_calls(const struct wl_recorder *recorder)
 {
+	const char *mechanism = wl_recorder_mechanism(recorder);
+
+	if (wl_watched_counts(&recorder->watched))
+		return "events, stacks and calls, but only while a task is late";
+	if (recorder->watched.session)
+		return "events throughout, and calls only while a task is late";
 	if (!mechanism)
 		return "scheduler, interrupt and timer events";
 	if (!strcmp(mechanism, "function"))
@@ -126,7 +132,7 @@ int run_start(struct run *run)
 
 	if (wl_recorder_start(&run->recorder, &run->error))
 		return fail("%s", run->error.text);
-	say("recording %s%s", describe_calls(wl_recorder_mechanism(&run->recorder)),
+	say("recording %s%s", describe_calls(&run->recorder),
 	    options->command || options->duration_ns != WL_UNKNOWN ? "" : "; Ctrl-C stops");
 	if (run->recorder.options.watches && !options->command)
 		mention_absent_tasks(run);

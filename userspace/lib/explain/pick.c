@@ -8,6 +8,7 @@
 #include "explain/shortlist.h"
 #include "explain/usual.h"
 #include "model/markers.h"
+#include "state/counted.h"
 #include "state/thresholds.h"
 
 /* Among a machine's tasks, so many have notes. Those that were asked for always do. */
@@ -244,12 +245,24 @@ static int offer_marker_cycle(struct picker *picker)
 	return wl_shortlist_offer(&picker->shortlist, cycle->task, &cycle->bounds, CHOSEN, NULL);
 }
 
+/* The late waits of a gated trace are no measure of the usual one. */
+static int count_all_waits(const struct wl_tracker *tracker, int tid, struct wl_usual *usual)
+{
+	struct wl_counted counted;
+
+	if (!tracker->gated)
+		return 0;
+	if (!wl_counted_find(tracker->trace, tid, &counted))
+		counted.buckets = "";
+	return wl_counted_histogram(&counted, &usual->delays);
+}
+
 static int add_windows(struct picker *picker)
 {
 	struct wl_explanation *explanation = picker->explanation;
 
 	wl_vec_for_each(candidate, &picker->shortlist.best) {
-		const struct notes *notes = candidate->task->data;
+		struct notes *notes = candidate->task->data;
 		struct wl_window *window;
 
 		if (!candidate->task->selected && !(candidate->rank & CHOSEN))
@@ -258,6 +271,9 @@ static int add_windows(struct picker *picker)
 		if (!window)
 			return -ENOMEM;
 		*window = wl_candidate_window(candidate);
+		if (notes &&
+		    count_all_waits(&picker->finder->tracker, window->task.tid, &notes->usual))
+			return -ENOMEM;
 		if (notes)
 			wl_usual_describe(&notes->usual, window);
 		explanation->is_chosen |= candidate->rank >= CHOSEN;
@@ -287,6 +303,23 @@ static void mention_unranked(struct picker *picker)
 	}
 }
 
+/* So that --max has the waits that were too short to be recorded, or were overwritten. */
+static void take_counted_worst(const struct picker *picker)
+{
+	const struct wl_tracker *tracker = &picker->finder->tracker;
+	struct wl_explanation *explanation = picker->explanation;
+	struct wl_counted counted;
+
+	wl_vec_for_each(fact, &tracker->trace->facts) {
+		const struct wl_task *task = wl_counted_parse(fact, &counted) ?
+						     wl_tracker_task(tracker, counted.task.tid) :
+						     NULL;
+
+		if (task && task->selected)
+			keep_longer(&explanation->worst, task, 0, counted.max_ns);
+	}
+}
+
 static int finish(struct picker *picker, struct wl_error *error)
 {
 	if (picker->lost_in_stretch)
@@ -300,6 +333,8 @@ static int finish(struct picker *picker, struct wl_error *error)
 	if (offer_leftovers(picker) || offer_marker_cycle(picker) || add_windows(picker))
 		return wl_fail_memory(error);
 	mention_unranked(picker);
+	if (wl_ranks(&picker->options->ranking, WL_DELAY))
+		take_counted_worst(picker);
 	return 0;
 }
 

@@ -14,6 +14,7 @@ struct replayed_cpu {
 	struct wl_throttling throttling;
 	enum wl_kind last_kind; /* of any event, as is the time */
 	uint64_t last_ns;
+	bool sampled_by_nmi; /* the last time */
 };
 
 struct replay {
@@ -152,6 +153,9 @@ static int on_nmi(struct replay *replay, struct wl_cpu_view *view, const struct 
 	uint64_t began_ns =
 		event->ts_ns - WL_MIN(event->nmi.duration_ns, event->ts_ns - view->start.ts_ns);
 
+	/* Behind a gate that has just opened, its sample is yet to say whose time this is. */
+	if (!view->task && replay->tracker->gated)
+		return 0;
 	if (end_interval(replay, event->cpu, began_ns, NULL, false))
 		return -ENOMEM;
 	wl_view_resume(view, began_ns);
@@ -219,11 +223,42 @@ static int count_event(struct replay *replay, const struct replayed_cpu *cpu,
 	return wl_cost_add(&replay->cost, cpu->last_kind, event->kind, gap_ns);
 }
 
+/* The kernel records no calls on this CPU from here on, or has recorded none until here. */
+static int lose_calls(struct replay *replay, int number, const struct wl_event *event)
+{
+	struct wl_cpu_view *view = &replay->cpus[number]->view;
+
+	if (end_interval(replay, number, event->ts_ns, NULL, false))
+		return -ENOMEM;
+	view->start.kind = WL_OTHER;
+	wl_view_resume(view, event->ts_ns);
+	wl_vec_for_each(thread, &replay->threads)
+		if ((*thread)->cpu == number &&
+		    wl_thread_lose_calls(*thread, &replay->charger.common))
+			return -ENOMEM;
+	return 0;
+}
+
+static int on_sample(struct replayed_cpu *cpu, struct wl_thread *thread,
+		     const struct wl_event *event)
+{
+	if (!cpu->view.task)
+		cpu->view.task = thread->task;
+	wl_view_observe(&cpu->view, event);
+	cpu->view.sampled_irqs_off |= event->sample.irqs_off;
+	cpu->sampled_by_nmi = event->flags & WL_IN_NMI;
+	if (!event->sample.in_user)
+		return 0;
+	return wl_thread_add_sample(thread, WL_TASK_CONTEXT,
+				    (struct wl_sample){ .ts_ns = event->ts_ns });
+}
+
 static int in_range(struct replay *replay, struct replayed_cpu *cpu, const struct wl_event *event)
 {
 	struct wl_thread *thread = thread_of(replay, current_task(replay, &cpu->view, event));
 	bool at_switch = (event->kind == WL_STACK ? cpu->last_kind : event->kind) == WL_SWITCH &&
 			 !(event->flags & (WL_IN_HARDIRQ | WL_IN_NMI));
+	bool sampled = event->kind == WL_STACK && cpu->last_kind == WL_SAMPLE;
 	int ret = 0;
 
 	if (!thread || wl_charge_until(&replay->charger, event->ts_ns) ||
@@ -231,8 +266,13 @@ static int in_range(struct replay *replay, struct replayed_cpu *cpu, const struc
 		return -ENOMEM;
 	if (event->kind == WL_SWITCH && note_raise(replay, event))
 		return -ENOMEM;
+	thread->cpu = event->cpu;
 	if (event->kind == WL_NMI)
 		ret = on_nmi(replay, &cpu->view, event);
+	else if (unlikely(event->kind == WL_SAMPLE))
+		ret = on_sample(cpu, thread, event);
+	else if (unlikely(event->kind == WL_CALLS_SKIPPED))
+		ret = lose_calls(replay, event->cpu, event);
 	else if (wl_view_is_changed_by(&cpu->view, replay->tracker->cpus[event->cpu], event))
 		ret = take_step(replay, cpu, thread, event);
 	else if (event->kind != WL_STACK && event->kind != WL_USER_STACK)
@@ -244,6 +284,9 @@ static int in_range(struct replay *replay, struct replayed_cpu *cpu, const struc
 	if (ret || likely(!event->stack.depth && !event->user_stack.depth))
 		return ret;
 	replay->job->has_stacks |= event->stack.depth;
+	if (sampled)
+		return wl_take_sampled_stack(thread, event, cpu->sampled_by_nmi,
+					     &replay->charger.common);
 	return wl_take_stacks(thread, event, at_switch, &replay->charger.common);
 }
 
@@ -292,6 +335,36 @@ static int feed_errands(struct replay *replay, const struct replayed_cpu *cpu,
 	return wl_errands_feed(&replay->errands, event, task, request_path(replay, task, event));
 }
 
+/* Behind a shut gate a CPU shows nothing, so nothing is charged: that time stays unknown. */
+static int pass_gate(struct replay *replay, int number, bool opens, const struct wl_event *event)
+{
+	struct replayed_cpu *cpu = number < 0		? NULL :
+				   replay->cpus[number] ?:
+							  add_cpu(replay, number);
+	bool gated = replay->tracker->gated;
+
+	if (!cpu)
+		return number < 0 ? 0 : -ENOMEM;
+	if (gated && opens)
+		cpu->view.task = NULL;
+	if (lose_calls(replay, number, event))
+		return -ENOMEM;
+	if (gated)
+		*cpu = (struct replayed_cpu){ .view = { .start.ts_ns = event->ts_ns,
+							.seen_ns = event->ts_ns } };
+	return 0;
+}
+
+static int on_late(struct replay *replay, const struct wl_event *event)
+{
+	struct wl_tracker *tracker = replay->tracker;
+
+	if (wl_tracker_feed(event, tracker) || wl_charge_until(&replay->charger, event->ts_ns))
+		return -ENOMEM;
+	return pass_gate(replay, tracker->gate_shut, false, event) ?:
+		       pass_gate(replay, tracker->gate_opened, true, event);
+}
+
 static int on_event(const struct wl_event *event, void *context)
 {
 	struct replay *replay = context;
@@ -311,9 +384,15 @@ static int on_event(const struct wl_event *event, void *context)
 	}
 	inside = event->ts_ns >= ranges->list.items[replay->range].from;
 	replay->charger.common.setting.shows_resched |= event->flags & WL_NEED_RESCHED;
+	if (unlikely(event->kind == WL_LATE))
+		return on_late(replay, event);
 	/* A sleep is settled at its wake-up, and what woke it must be known by then. */
 	if (event->kind == WL_WAKING && feed_errands(replay, cpu, event))
 		return -ENOMEM;
+	/* Those of the NMI that takes a sample would hide what it found. */
+	if (unlikely(event->flags & WL_IN_NMI) && event->kind == WL_CALL &&
+	    replay->tracker->cpus[event->cpu]->late_tasks)
+		return 0;
 	if (event->kind == WL_LOST)
 		ret = on_loss(replay, cpu, event);
 	else if (inside)

@@ -79,6 +79,31 @@ static int take_sample(struct wl_thread *thread, const struct wl_event *event, u
 				    sample);
 }
 
+int wl_take_sampled_stack(struct wl_thread *thread, const struct wl_event *event, bool by_nmi,
+			  const struct wl_common *common)
+{
+	const struct wl_stack *stack = &event->stack;
+	enum wl_context context = event->flags & WL_IN_HARDIRQ ? WL_HARDIRQ_CONTEXT :
+				  event->flags & WL_IN_SOFTIRQ ? WL_SOFTIRQ_CONTEXT :
+								 WL_TASK_CONTEXT;
+	uint64_t outermost =
+		context == WL_SOFTIRQ_CONTEXT ? WL_ROLE_SOFTIRQ_LOOP : WL_ROLE_IRQ_GLUE;
+	unsigned int first = 0, end = stack->depth;
+
+	if (context != WL_TASK_CONTEXT)
+		end = WL_MIN(find_frame(stack, 0, outermost, common) + 1, end);
+	/* It may have found the tracer at work, for the function below. */
+	for (unsigned int i = 0; i < end; i++)
+		if (wl_plays(frame_at(stack, i, common), WL_ROLE_TRACEPOINT))
+			first = i + 1;
+	if (first == end)
+		return 0;
+	return wl_thread_add_sample(thread, context,
+				    (struct wl_sample){ .ts_ns = event->ts_ns,
+							.path = path_of(stack, first, end, common),
+							.by_nmi = by_nmi });
+}
+
 static int take_user_sample(struct wl_thread *thread, const struct wl_event *event,
 			    const struct wl_common *common)
 {

@@ -135,6 +135,17 @@ int wl_thread_add_sample(struct wl_thread *thread, enum wl_context context, stru
 	return 0;
 }
 
+int wl_thread_lose_calls(struct wl_thread *thread, const struct wl_common *common)
+{
+	for (int context = 0; context < WL_CONTEXTS; context++) {
+		if (close_gap(thread, context, NULL, common))
+			return -ENOMEM;
+		thread->gaps[context].callback = NULL;
+	}
+	wl_calls_free(&thread->calls);
+	return 0;
+}
+
 int wl_thread_end(struct wl_thread *thread, const struct wl_common *common)
 {
 	int ret = 0;

@@ -8,6 +8,7 @@
 
 struct wl_thread {
 	struct wl_task *task;
+	int cpu; /* of its last event */
 	struct wl_calls calls;
 	struct wl_gap gaps[WL_CONTEXTS];
 	unsigned int preempt_count;	   /* of the code that the last interrupt found */
@@ -27,6 +28,8 @@ int wl_thread_take(struct wl_thread *thread, const struct wl_step *step,
 		   const struct wl_common *common);
 int wl_thread_add_sample(struct wl_thread *thread, enum wl_context context,
 			 struct wl_sample sample);
+/* Calls are left out from here on: settles every gap, and empties the stacks. */
+int wl_thread_lose_calls(struct wl_thread *thread, const struct wl_common *common);
 /* Settles every gap, and frees @thread. */
 int wl_thread_end(struct wl_thread *thread, const struct wl_common *common);
 

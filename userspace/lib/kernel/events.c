@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 #include "kernel/events.h"
 
+#include "kernel/softirqs.h"
+
 /* The bits above these are flags, and newer kernels add more of them. */
 #define FUTEX_COMMAND_BITS 0x7f
 
@@ -39,19 +41,11 @@ static void finish_irq(const struct wl_event_row *row, struct wl_event *event)
 		event->irq.name = row->label;
 }
 
-static const char *softirq_name(unsigned int vector)
-{
-	static const char *const names[] = { "HI",	 "TIMER",   "NET_TX", "NET_RX",	 "BLOCK",
-					     "IRQ_POLL", "TASKLET", "SCHED",  "HRTIMER", "RCU" };
-
-	return vector < ARRAY_SIZE(names) ? names[vector] : "softirq";
-}
-
 static void finish_softirq(const struct wl_event_row *row, struct wl_event *event)
 {
 	(void)row;
 	if (!event->irq.name)
-		event->irq.name = softirq_name(event->irq.number);
+		event->irq.name = wl_softirq_name(event->irq.number);
 }
 
 static void finish_timer_start(const struct wl_event_row *row, struct wl_event *event)
@@ -59,6 +53,13 @@ static void finish_timer_start(const struct wl_event_row *row, struct wl_event *
 	(void)row;
 	if (!event->timer.softexpires_ns)
 		event->timer.softexpires_ns = event->timer.expires_ns;
+}
+
+static void finish_late(const struct wl_event_row *row, struct wl_event *event)
+{
+	event->late.step = !strcmp(row->label, "task_late")	? WL_LATE_STILL :
+			   !strcmp(row->label, "task_ran_late") ? WL_LATE_RAN :
+								  WL_LATE_DROPPED;
 }
 
 /* The state is PWR_EVENT_EXIT, -1, on the way out. */
@@ -79,13 +80,14 @@ static void finish_noise(const struct wl_event_row *row, struct wl_event *event)
 {
 	event->noise.from = (unsigned char)row->label[0];
 	if (event->noise.from == WL_NOISE_SOFTIRQ && !event->noise.name)
-		event->noise.name = softirq_name(event->noise.number);
+		event->noise.name = wl_softirq_name(event->noise.number);
 }
 
 /* clang-format off */
 #define TYPE_INT		int *
 #define TYPE_TID		int *
 #define TYPE_PRIO		int *
+#define TYPE_LATE_CAUSE		int *
 #define TYPE_CPU		int *
 #define TYPE_BOOL		bool *
 #define TYPE_NUMBER		uint64_t *
@@ -116,6 +118,7 @@ static void finish_noise(const struct wl_event_row *row, struct wl_event *event)
 #define ALWAYS		WL_RECORDED_ALWAYS
 #define FOR_RESTS	WL_RECORDED_FOR_RESTS
 #define FOR_WORK	WL_RECORDED_FOR_WORK
+#define FOR_LATE	WL_RECORDED_FOR_LATE
 
 #define ROW(event, event_kind, when, ...) \
 	.name = (event), .kind = (event_kind), .recorded = (when), .fields = { __VA_ARGS__ }
@@ -150,6 +153,13 @@ static void finish_noise(const struct wl_event_row *row, struct wl_event *event)
 #define WORK		NEED("work", POINTER, work.id), MAY("function", FUNCTION, work.function)
 #define RECLAIM(what)	{ ROW(what "_begin", WL_RECLAIM_ENTRY, ALWAYS) }, \
 			{ ROW(what "_end", WL_RECLAIM_EXIT, ALWAYS) }
+#define LATE(what) \
+	{ ROW("late:" what, WL_LATE, FOR_LATE, \
+	      MAY("comm", COMM, late.task.comm), NEED("pid", TID, late.task.tid), \
+	      NEED("prio", PRIO, late.task.prio), NEED("target_cpu", CPU, late.cpu), \
+	      NEED("delay", NUMBER, late.delay_ns), NEED("timer_delay", NUMBER, late.timer_ns), \
+	      MAY("cause", LATE_CAUSE, late.cause)), \
+	  .finish = finish_late, .label = what }
 #define FUTEX(call, timeout, when) \
 	{ ROW("syscalls:sys_enter_" call, WL_FUTEX_ENTRY, when, \
 	      MAY("op", INT, futex.op), MAY(timeout, BOOL, futex.has_timeout)), \
@@ -282,6 +292,13 @@ const struct wl_event_row wl_event_rows[] = {
 	{ ROW("osnoise:thread_noise", WL_NOISE, NEVER,
 	      NOISE, MAY("comm", STRING, noise.name), NEED("pid", TID, noise.number)),
 	  .finish = finish_noise, .label = "thread" },
+
+	/* The series' watcher of late tasks */
+	LATE("task_late"), LATE("task_ran_late"), LATE("task_dropped"),
+	{ ROW("late:cpu_sample", WL_SAMPLE, FOR_LATE,
+	      MAY("comm", COMM, sample.task.comm), NEED("prio", PRIO, sample.task.prio),
+	      NEED("user", BOOL, sample.in_user), NEED("irqs_off", BOOL, sample.irqs_off)) },
+	{ ROW("late:calls_skipped", WL_CALLS_SKIPPED, FOR_LATE) },
 
 	/* Calls, stacks and markers */
 	{ ROW("function:function_call", WL_CALL, NEVER, CALL), .finish = finish_call },

@@ -17,6 +17,7 @@ enum wl_value {
 	WL_VALUE_INT,		  /* int, -1 */
 	WL_VALUE_TID,		  /* int, WL_NO_TID */
 	WL_VALUE_PRIO,		  /* int, WL_NO_PRIO */
+	WL_VALUE_LATE_CAUSE,	  /* int, -1: enum wl_late_cause, which text prints as a word */
 	WL_VALUE_CPU,		  /* int, -1 */
 	WL_VALUE_BOOL,		  /* bool, false: whether the number is other than 0 */
 	WL_VALUE_NUMBER,	  /* uint64_t, 0 */
@@ -53,6 +54,7 @@ enum wl_recorded {
 	WL_RECORDED_ALWAYS,
 	WL_RECORDED_FOR_RESTS, /* those that must tell a rest from a block, and explain the block */
 	WL_RECORDED_FOR_WORK,  /* those that explain a task's own running: of cycles and spans */
+	WL_RECORDED_FOR_LATE,  /* those with --detail late */
 };
 
 struct wl_event_row {

@@ -16,6 +16,7 @@ void wl_store_number(struct wl_event *event, const struct wl_row_field *field, u
 	switch (field->value) {
 	case WL_VALUE_INT:
 	case WL_VALUE_PRIO:
+	case WL_VALUE_LATE_CAUSE:
 		*(int *)member = (int)number;
 		break;
 	case WL_VALUE_TID:

@@ -119,7 +119,9 @@ static const struct {
 	  "trace_event_raw_event_* perf_trace_* __traceiter_* trace_event_buffer_commit "
 	  "event_triggers_* stacktrace_trigger function_trace_call function_call_trace* "
 	  "trace_function ftrace_caller ftrace_call ftrace_regs_call* ftrace_graph_func "
-	  "ftrace_trampoline arch_ftrace_ops_list_func ftrace_return_to_handler" },
+	  "ftrace_trampoline arch_ftrace_ops_list_func ftrace_return_to_handler "
+	  "ftrace_gated_caller gated_call_func" },
+	{ WL_ROLE_DISPATCH, "__hrtimer_run_queues __run_hrtimer __handle_irq_event_percpu" },
 	{ WL_ROLE_TRAMPOLINE, "return_to_handler" },
 
 	{ WL_ROLE_CONSOLE,

@@ -64,6 +64,9 @@ enum wl_kind {
 	WL_PRINTK,    /* printk:console: in who logs the line, whoever writes it out */
 	WL_TIMERLAT,  /* the reader tells these two again as timers, switches and interrupts */
 	WL_NOISE,
+	WL_LATE,	  /* the kernel's watcher, of a task; @cpu is whichever noticed */
+	WL_SAMPLE,	  /* late:cpu_sample; a WL_STACK of the interrupted code may follow */
+	WL_CALLS_SKIPPED, /* no call is recorded until the CPU's next WL_SAMPLE */
 	WL_KINDS
 };
 
@@ -86,6 +89,19 @@ enum wl_flag {
 };
 
 #define WL_CONTEXT_FLAGS (WL_IN_HARDIRQ | WL_IN_SOFTIRQ | WL_IN_NMI)
+
+enum wl_late_step {
+	WL_LATE_STILL, /* it has become late, or was woken or moved since */
+	WL_LATE_RAN,
+	WL_LATE_DROPPED,
+};
+
+/* The kernel's own numbers. */
+enum wl_late_cause {
+	WL_LATE_TIMER,
+	WL_LATE_WOKEN,
+	WL_LATE_PREEMPTED,
+};
 
 enum wl_noise {
 	WL_NOISE_NMI = 'n',
@@ -226,6 +242,17 @@ struct wl_event {
 		struct {
 			uint64_t ip; /* 0 if not known */
 		} irqs;
+		struct {
+			struct wl_event_task task;
+			enum wl_late_step step;
+			int cpu, cause;
+			uint64_t delay_ns; /* since it was due */
+			uint64_t timer_ns; /* of that, until it was woken */
+		} late;
+		struct {
+			struct wl_event_task task; /* the current one, without its id */
+			bool in_user, irqs_off;
+		} sample;
 	};
 	const void *raw; /* the source's own, for wl_source_ops.fields */
 };

@@ -116,6 +116,13 @@ bool wl_trace_has_flag(const struct wl_trace *trace, const char *key)
 	return value && !strcmp(value, "1");
 }
 
+bool wl_trace_is_gated(const struct wl_trace *trace)
+{
+	const char *gate = wl_trace_fact(trace, WL_FACT_GATE);
+
+	return gate && !strcmp(gate, "all");
+}
+
 bool wl_trace_is_about_block(const struct wl_trace *trace)
 {
 	return wl_trace_has_flag(trace, WL_FACT_BLOCKED) && wl_trace_fact(trace, WL_FACT_FROZEN_BY);

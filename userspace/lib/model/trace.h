@@ -20,10 +20,13 @@
 #define WL_FACT_SPAN "span"		    /* the glob of --span */
 #define WL_FACT_CHAIN "chain"		    /* "1" if recorded with --chain */
 #define WL_FACT_RECORDER_TID "recorder_tid" /* many: the recorder's own threads */
-#define WL_FACT_DETAIL "detail"		    /* events, calls or graph */
-#define WL_FACT_MECHANISM "mechanism"	    /* function:function_call, function or function_graph */
-#define WL_FACT_FUNCTIONS "functions"	    /* many: each --functions */
-#define WL_FACT_BLOCKED "blocked"	    /* "1" if recorded with --blocked */
+#define WL_FACT_DETAIL "detail"		    /* events, late, calls or graph */
+#define WL_FACT_GATE "gate"	 /* with late: what was recorded only in windows, all or calls */
+#define WL_FACT_GRACE "grace_ns" /* with late: how long after a task was due its window opened */
+#define WL_FACT_WAITS "waits"	 /* many: a line of the watcher's stats; see state/counted.h */
+#define WL_FACT_MECHANISM "mechanism" /* function:function_call, function or function_graph */
+#define WL_FACT_FUNCTIONS "functions" /* many: each --functions */
+#define WL_FACT_BLOCKED "blocked"     /* "1" if recorded with --blocked */
 #define WL_FACT_WALL_OFFSET "wall_offset_ns" /* CLOCK_REALTIME less the trace's clock */
 #define WL_FACT_KERNEL "kernel"		     /* uname -r */
 #define WL_FACT_PREEMPTION "preemption"	     /* none, voluntary, full, lazy or rt */
@@ -109,6 +112,8 @@ void wl_trace_forget_task(struct wl_trace *trace, int tid);
 const char *wl_trace_fact(const struct wl_trace *trace, const char *key);
 /* Whether @key is "1". */
 bool wl_trace_has_flag(const struct wl_trace *trace, const char *key);
+/* Whether it was recorded only while a task was late. */
+bool wl_trace_is_gated(const struct wl_trace *trace);
 /* A recording that waited for a block is about that block. */
 bool wl_trace_is_about_block(const struct wl_trace *trace);
 /* The name that the file's own table gives, or NULL. Scheduler events know better. */

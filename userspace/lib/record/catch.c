@@ -57,6 +57,7 @@ int wl_take_catch(struct wl_lookout *lookout, const struct wl_catch *catch, size
 	ret = wl_recorder_take(recorder, feed, range, recording, error);
 	if (ret)
 		return ret;
+	wl_lookout_take_counts(lookout);
 	add_descendants(lookout, &recording->facts);
 	wl_facts_add(&recording->facts, WL_FACT_FROZEN_BY, "%s", frozen_by);
 	if (catch->kind == WL_CAUGHT_WINDOW)

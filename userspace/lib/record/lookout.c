@@ -10,6 +10,7 @@
 #include "proc/resources.h"
 #include "proc/system.h"
 #include "state/thresholds.h"
+#include "tracefs/watcher.h"
 
 /* A recording goes on for this long after its window, for the stack or marker that follows. */
 #define TAIL_NS NS_PER_MS
@@ -240,6 +241,24 @@ static bool is_alive(const struct wl_lookout *lookout, const struct wl_task *tas
 	       (!known || !known->gone_ns || known->gone_ns + PATIENCE_NS > lookout->done_ns);
 }
 
+static int add_counted(const struct wl_counted *counted, void *context)
+{
+	struct wl_lookout_figures *figures = context;
+
+	figures->wakeups += counted->waits;
+	figures->worst_ns = WL_MAX(figures->worst_ns, counted->max_ns);
+	return 0;
+}
+
+void wl_lookout_take_counts(struct wl_lookout *lookout)
+{
+	if (!wl_watched_counts(&lookout->recorder->watched))
+		return;
+	lookout->counted_ns = lookout->done_ns;
+	lookout->figures.wakeups = 0;
+	wl_watched_walk(&lookout->recorder->watched, add_counted, &lookout->figures);
+}
+
 /* An open window is caught when it has had its time, or when its start is about to be lost. */
 static int scan_open_windows(struct wl_lookout *lookout)
 {
@@ -251,6 +270,9 @@ static int scan_open_windows(struct wl_lookout *lookout)
 	lookout->scanned_ns = lookout->done_ns;
 	lookout->events_to_scan = feed->session.buffer_bytes / RING_BYTES_PER_EVENT;
 	lookout->watched = 0;
+	if (lookout->done_ns - lookout->counted_ns >= NS_PER_S ||
+	    lookout->done_ns == lookout->recorder->stop_ns)
+		wl_lookout_take_counts(lookout);
 	wl_vec_for_each(each, &lookout->finder->tracker.tasks) {
 		const struct wl_task *task = *each;
 
@@ -299,11 +321,13 @@ static int on_change(const struct wl_census_task *known, void *context)
 static int begin(struct wl_lookout *lookout, uint64_t from_ns)
 {
 	struct wl_recorder *recorder = lookout->recorder;
+	const char *gate = wl_gate_name(&recorder->feed.session.options);
 	int ret;
 
 	lookout->trace = wl_trace_of_feed(&lookout->dictionary, &recorder->feed, from_ns);
 	lookout->finder = lookout->trace ? calloc(1, sizeof(*lookout->finder)) : NULL;
-	if (!lookout->finder || wl_census_tell(&recorder->census, lookout->trace))
+	if (!lookout->finder || wl_census_tell(&recorder->census, lookout->trace) ||
+	    (gate && wl_trace_add_fact(lookout->trace, WL_FACT_GATE, gate)))
 		return -ENOMEM;
 	ret = wl_finder_init(lookout->finder, lookout->trace, recorder->options.selection,
 			     &recorder->options.ranking);

@@ -69,7 +69,7 @@ struct wl_lookout {
 	uint64_t bar_ns;   /* a longer window is a catch */
 	uint64_t done_ns;  /* the events until here have been seen */
 	uint64_t limit_ns; /* where the pass under way ends */
-	uint64_t scanned_ns;
+	uint64_t scanned_ns, counted_ns;
 	size_t events_to_scan;
 	size_t tasks_to_renew, changes;
 	bool replaying;
@@ -91,6 +91,9 @@ uint64_t wl_lookout_horizon(const struct wl_lookout *lookout);
  */
 int wl_lookout_next(struct wl_lookout *lookout, uint64_t horizon_ns, struct wl_catch *catch,
 		    struct wl_error *error);
+
+/* With --detail late the figures are the kernel's, and otherwise up to a second old. */
+void wl_lookout_take_counts(struct wl_lookout *lookout);
 
 /* A catch of what has been looked at so far. */
 struct wl_catch wl_lookout_request(const struct wl_lookout *lookout);

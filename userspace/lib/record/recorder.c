@@ -18,7 +18,7 @@
 
 static bool has_second_feed(const struct wl_recorder *recorder)
 {
-	return recorder->options.watches && recorder->options.trace.detail != WL_DETAIL_EVENTS;
+	return recorder->options.watches && wl_has_every_call(recorder->options.trace.detail);
 }
 
 static int open_feed(struct wl_recorder *recorder, struct wl_feed *feed,
@@ -42,6 +42,8 @@ static int open_feeds(struct wl_recorder *recorder, struct wl_error *error)
 	options.work = ranking->cycles || ranking->span || ranking->chain;
 	options.rests = options.work || ranking->blocked;
 	options.sleep_stacks |= options.rests;
+	options.rt_only = recorder->options.selection->rt;
+	options.needs_history = options.rests || ranking->span || options.sleep_stacks;
 	if (has_second_feed(recorder)) {
 		ret = open_feed(recorder, &recorder->calls, &options, error);
 		options.detail = WL_DETAIL_EVENTS;
@@ -197,6 +199,9 @@ int wl_recorder_start(struct wl_recorder *recorder, struct wl_error *error)
 		ret = start_feed(recorder, &recorder->calls, error);
 	if (!ret)
 		ret = start_feed(recorder, &recorder->feed, error);
+	if (!ret)
+		ret = wl_watched_start(&recorder->watched, &recorder->feed.session,
+				       &recorder->census, options->selection, error);
 	recorder->start_ns = recorder->renewed_ns = wl_trace_now_ns();
 	return ret;
 }
@@ -227,7 +232,7 @@ int wl_recorder_update(struct wl_recorder *recorder, struct wl_error *error)
 	wl_settings_update(&recorder->settings, recorder->census.moves);
 	if (recorder->options.watches)
 		wl_stolen_forget(&recorder->stolen);
-	return ret;
+	return ret ?: wl_watched_update(&recorder->watched, error);
 }
 
 void wl_recorder_stop(struct wl_recorder *recorder)
@@ -301,7 +306,7 @@ int wl_recorder_dictionary(struct wl_recorder *recorder, struct wl_dictionary *d
 
 static void add_session_facts(struct wl_facts *facts, const struct wl_session *session)
 {
-	static const char *const details[] = { "events", "calls", "graph" };
+	static const char *const details[] = { "events", "calls", "graph", "late" };
 
 	wl_facts_add(facts, WL_FACT_DETAIL, "%s", details[session->options.detail]);
 	if (session->calls.mechanism)
@@ -323,6 +328,7 @@ int wl_recorder_take(struct wl_recorder *recorder, const struct wl_feed *feed,
 	wl_facts_add_settings(&recording->facts, &recorder->settings, feed->session.cpus.items,
 			      feed->session.cpus.count);
 	wl_facts_add_stolen(&recording->facts, &recorder->stolen);
+	wl_watched_add_facts(&recorder->watched, &recording->facts, &recorder->warnings);
 	recording->names =
 		wl_kallsyms_names(&recorder->kallsyms, from_ns, range.to, &recorder->warnings);
 	if (!recording->names || recording->facts.out_of_memory ||

@@ -10,6 +10,7 @@
 #include "record/settings.h"
 #include "record/stolen.h"
 #include "record/user_stacks.h"
+#include "record/watched.h"
 #include "state/windows.h"
 
 /* Which lines of a trace_marker are recorded. */
@@ -43,6 +44,7 @@ struct wl_recorder {
 	struct wl_feed calls; /* where it watches, and there are any */
 	struct wl_description description;
 	struct wl_census census;
+	struct wl_watched watched;
 	struct wl_kallsyms kallsyms;
 	struct wl_user_stacks user_stacks;
 	struct wl_settings settings;

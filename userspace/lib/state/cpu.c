@@ -214,7 +214,7 @@ static enum wl_irqs irqs_of(const struct ends *ends)
 	const struct wl_cpu_view *view = ends->view;
 	bool off_at_end = ends->end_flags & WL_IN_IRQS_OFF && !ends->to_interrupt;
 
-	if (view->irqs_off)
+	if (view->irqs_off || view->sampled_irqs_off)
 		return WL_IRQS_OFF_THROUGHOUT;
 	if (view->start.context != WL_TASK_CONTEXT || !ends->from_call)
 		return WL_IRQS_NOT_SHOWN_OFF;
@@ -350,5 +350,5 @@ void wl_view_open(struct wl_cpu_view *view, struct wl_task *task, struct wl_func
 		view->last_hardirq = NULL;
 	wl_view_skip_to(view, task, event);
 	view->start.context = step->context;
-	view->saw_irqs_on = false;
+	view->saw_irqs_on = view->sampled_irqs_off = false;
 }

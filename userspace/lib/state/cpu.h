@@ -71,6 +71,7 @@ struct wl_cpu_view {
 	uint8_t last_due_flags; /* where the last run ends with their clearing, else 0 */
 	uint64_t cleared_ns;
 	bool saw_irqs_on;
+	bool sampled_irqs_off; /* by an NMI, sent since an interrupt could not get in */
 	struct wl_resched_run runs[WL_MAX_RESCHED_RUNS];
 	unsigned int run_count;
 

@@ -17,6 +17,8 @@ int wl_tracker_init(struct wl_tracker *tracker, struct wl_trace *trace,
 		.functions = wl_functions_new(trace),
 		.cpus = calloc(WL_MAX_CPUS, sizeof(struct wl_cpu *)),
 		.whole_from_ns = trace->source->covered_from_ns,
+		.gated = wl_trace_is_gated(trace),
+		.knows_gate = wl_trace_fact(trace, WL_FACT_GATE),
 	};
 	tracker->timers.functions = tracker->functions;
 	tracker->timers.monotonic_trace = clock && !strcmp(clock, "mono");

@@ -44,6 +44,8 @@ struct wl_extras {
 	uint64_t boosted_ns;   /* when it last inherited a priority, which was @boost */
 	uint64_t boosting_ns;  /* when it last lent its own */
 	int boost;
+	short late_cpu;
+	bool is_late; /* for @late_cpu, says the kernel's watcher */
 };
 
 /* One lifetime of a thread id. Each CPU has its own idle task. It lasts as long as the tracker. */
@@ -78,6 +80,7 @@ struct wl_cpu {
 	uint64_t since_ns;
 	const char *hardirq, *softirq; /* the handlers under way */
 	enum wl_kind last_kind;
+	unsigned int late_tasks; /* its gate is open while there are any */
 	struct wl_reserve reserve;
 	struct wl_cpu_timers timers;
 	struct wl_task idle;
@@ -108,6 +111,9 @@ struct wl_tracker {
 	uint64_t whole_from_ns; /* no events are missing from here on */
 	uint64_t ran_unseen;
 	size_t extras_count;
+	bool gated;		    /* see state/late.h */
+	bool knows_gate;	    /* the file says whether it is */
+	int gate_opened, gate_shut; /* the CPUs for which the last WL_LATE did that, or -1 */
 	bool has_wakeup, has_yields;
 };
 

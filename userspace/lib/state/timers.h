@@ -4,6 +4,7 @@
 #define WL_STATE_TIMERS_H
 
 #include "kernel/functions.h"
+#include "kernel/priority.h"
 
 /* A timer callback under way. */
 struct wl_callback {
@@ -36,6 +37,14 @@ int wl_timers_feed(struct wl_timers *timers, struct wl_cpu_timers *cpu,
 		   const struct wl_event *event);
 /* Forgets every timer. The struct can be used again. */
 void wl_timers_clear(struct wl_timers *timers);
+
+/* When the limit on tasks of @prio was last refilled. */
+static inline uint64_t wl_last_refill(const struct wl_timers *timers, int prio)
+{
+	if (prio == WL_DEADLINE_PRIO)
+		return timers->deadline_refill_ns;
+	return wl_is_real_time(prio) ? timers->rt_refill_ns : timers->quota_refill_ns;
+}
 
 /* The callback that @event happens in, or NULL. */
 const struct wl_callback *wl_enclosing_callback(const struct wl_cpu_timers *cpu,

@@ -7,6 +7,7 @@
 
 #include "model/limits.h"
 #include "state/errands.h"
+#include "state/late.h"
 #include "state/thresholds.h"
 #include "state/waker.h"
 
@@ -126,13 +127,6 @@ static int on_wake(struct wl_tracker *tracker, struct wl_cpu *cpu, const struct 
 	return 0;
 }
 
-static void add_move(struct wl_wait *wait, uint64_t ts_ns, int cpu)
-{
-	if (wait->move_count == WL_MAX_MOVES)
-		wait->moves[--wait->move_count - 1].cpu = -1;
-	wait->moves[wait->move_count++] = (struct wl_move){ ts_ns, (short)cpu };
-}
-
 static int on_migrate(struct wl_tracker *tracker, struct wl_cpu *cpu, const struct wl_event *event)
 {
 	struct wl_task *task = find_task(tracker, cpu, &event->wakeup.task);
@@ -142,7 +136,7 @@ static int on_migrate(struct wl_tracker *tracker, struct wl_cpu *cpu, const stru
 		return -ENOMEM;
 	if (task->state != WL_RUNNABLE)
 		return 0;
-	add_move(&task->wait, event->ts_ns, target);
+	wl_wait_add_move(&task->wait, event->ts_ns, target);
 	task->wait.busy_from_ns = WL_MIN(task->wait.busy_from_ns, busy_from(tracker, target));
 	return 0;
 }
@@ -242,13 +236,6 @@ static bool is_waiting(const struct wl_tracker *tracker, const struct wl_task *t
 	return task->state == WL_RUNNABLE && !(task->wait.stand_in && tracker->has_wakeup);
 }
 
-static uint64_t last_refill(const struct wl_timers *timers, int prio)
-{
-	if (prio == WL_DEADLINE_PRIO)
-		return timers->deadline_refill_ns;
-	return wl_is_real_time(prio) ? timers->rt_refill_ns : timers->quota_refill_ns;
-}
-
 static int switch_in(struct wl_tracker *tracker, struct wl_task *task, const struct wl_event *event,
 		     uint64_t last_turn_ns)
 {
@@ -266,7 +253,7 @@ static int switch_in(struct wl_tracker *tracker, struct wl_task *task, const str
 	wait->end_ns = event->ts_ns;
 	wait->cpu = (short)event->cpu;
 	wait->last_turn_ns = last_turn_ns;
-	wait->refill_ns = last_refill(&tracker->timers, wait->prio);
+	wait->refill_ns = wl_last_refill(&tracker->timers, wait->prio);
 	/* sched_waking names the CPU that the task last ran on, not the one that it is given. */
 	if (wait->move_count == 1 && (wait->stand_in || wait->moves[0].cpu < 0))
 		wait->moves[0].cpu = (short)event->cpu;
@@ -323,6 +310,8 @@ static int on_switch(struct wl_tracker *tracker, struct wl_cpu *cpu, const struc
 	cpu->since_ns = event->ts_ns;
 	cpu->hardirq = cpu->softirq = NULL;
 	cpu->timers.hard.active = false;
+	if (unlikely(tracker->gated))
+		return 0;
 	if (prev->id.tid > 0)
 		switch_out(tracker, prev, event);
 	return next->id.tid > 0 ? switch_in(tracker, next, event, last_turn_ns) : 0;
@@ -387,7 +376,7 @@ static int note_current(struct wl_tracker *tracker, struct wl_cpu *cpu,
 		cpu->task->wait.out_ns = WL_UNKNOWN;
 	}
 	cpu->task = task;
-	if (task->state == WL_DEAD)
+	if (task->state == WL_DEAD || tracker->gated)
 		return 0;
 	tracker->ran_unseen +=
 		task->state == WL_RUNNABLE && task->since_ns >= tracker->whole_from_ns;
@@ -531,9 +520,11 @@ static int dispatch(struct wl_tracker *tracker, struct wl_cpu *cpu, const struct
 	case WL_WAKING:
 	case WL_WAKEUP:
 	case WL_WAKEUP_NEW:
-		return on_wake(tracker, cpu, event);
+		return unlikely(tracker->gated) ? 0 : on_wake(tracker, cpu, event);
 	case WL_MIGRATE:
-		return on_migrate(tracker, cpu, event);
+		return tracker->gated ? 0 : on_migrate(tracker, cpu, event);
+	case WL_SAMPLE:
+		return wl_late_see_sample(tracker, cpu, event);
 	case WL_FORK:
 		return on_fork(tracker, cpu, event);
 	case WL_SET_PRIO:
@@ -572,7 +563,7 @@ static int dispatch(struct wl_tracker *tracker, struct wl_cpu *cpu, const struct
 	 WL_KIND(WL_TIMER_START) | WL_KIND(WL_TIMER_ENTRY) | WL_KIND(WL_TIMER_EXIT) |            \
 	 WL_KIND(WL_IRQ_ENTRY) | WL_KIND(WL_IRQ_EXIT) | WL_KIND(WL_SOFTIRQ_ENTRY) |              \
 	 WL_KIND(WL_SOFTIRQ_EXIT) | WL_KIND(WL_FUTEX_ENTRY) | WL_KIND(WL_FUTEX_EXIT) |           \
-	 WL_KIND(WL_YIELD) | WL_KIND(WL_BLOCKED_REASON) | WL_KIND(WL_STACK))
+	 WL_KIND(WL_YIELD) | WL_KIND(WL_BLOCKED_REASON) | WL_KIND(WL_STACK) | WL_KIND(WL_SAMPLE))
 
 int wl_tracker_feed(const struct wl_event *event, void *context)
 {
@@ -586,6 +577,8 @@ int wl_tracker_feed(const struct wl_event *event, void *context)
 		on_loss(tracker, cpu, event);
 	else if (event->kind == WL_CALL)
 		return on_call(tracker, event);
+	else if (event->kind == WL_LATE)
+		return wl_late_feed(tracker, event);
 	/* A source may yield more than was asked for, which must not change the result. */
 	if (!(WL_KIND(event->kind) & TRACKED_KINDS))
 		return 0;
@@ -597,13 +590,15 @@ int wl_tracker_feed(const struct wl_event *event, void *context)
 	    (event->kind == WL_STACK ? cpu->last_kind : event->kind) == WL_SWITCH &&
 	    event->tid == cpu->prev->id.tid)
 		on_switch_stack(tracker, &cpu->prev->wait, &event->stack);
+	if (unlikely(event->kind == WL_STACK) && cpu->last_kind == WL_SAMPLE)
+		wl_late_see_stack(tracker, cpu, event);
 	cpu->last_kind = event->kind;
 	return ret;
 }
 
 struct wl_query wl_tracker_query(const struct wl_tracker *tracker)
 {
-	return (struct wl_query){ .kinds = TRACKED_KINDS | WL_ERRAND_EXIT_KINDS,
+	return (struct wl_query){ .kinds = TRACKED_KINDS | WL_ERRAND_EXIT_KINDS | WL_KIND(WL_LATE),
 				  .call_ips = wl_futex_addresses(tracker->trace) };
 }
 
@@ -620,7 +615,7 @@ static void warn_of_gaps(const struct wl_tracker *tracker)
 			"a task ran without a sched_switch to it in the trace (%" PRIu64 " times); "
 			"those waits are not counted",
 			tracker->ran_unseen);
-	if (!(trace->kinds & (WL_KIND(WL_WAKING) | WL_KIND(WL_WAKEUP))))
+	if (!tracker->gated && !(trace->kinds & (WL_KIND(WL_WAKING) | WL_KIND(WL_WAKEUP))))
 		wl_note(&trace->warnings,
 			"the trace has no sched_wakeup or sched_waking events, so only waits after "
 			"preemption are counted; record those events too");
@@ -632,7 +627,9 @@ int wl_tracker_finish(struct wl_tracker *tracker, int ret, struct wl_error *erro
 		return wl_fail(error, E2BIG, "more tasks than the limit of %d", WL_MAX_TASKS);
 	if (ret)
 		return ret;
-	if (!(tracker->trace->kinds & WL_KIND(WL_SWITCH)))
+	if (tracker->gated && wl_late_finish(tracker))
+		return wl_fail_memory(error);
+	if (!tracker->gated && !(tracker->trace->kinds & WL_KIND(WL_SWITCH)))
 		return wl_fail(
 			error, ENODATA,
 			"the trace has no sched_switch events; record sched:sched_switch, "
@@ -649,7 +646,7 @@ static void end_sleep(const struct wl_tracker *tracker, const struct wl_task *ta
 
 	wait->due_ns = wait->waking_ns = wait->runnable_ns = wait->end_ns;
 	wait->by_timer = due_ns && due_ns < wait->end_ns && !wl_wait_is_block(wait) &&
-			 tracker->trace->kinds & WL_KIND(WL_TIMER_ENTRY);
+			 (tracker->gated || tracker->trace->kinds & WL_KIND(WL_TIMER_ENTRY));
 	if (wait->by_timer)
 		wait->due_ns = WL_MAX(due_ns, wait->out_ns);
 	wait->chain_ns = wait->due_ns;

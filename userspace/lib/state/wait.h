@@ -49,6 +49,13 @@ struct wl_wait {
 	bool stand_in;	   /* no sched_wakeup yet: @runnable_ns is that of sched_waking */
 };
 
+static inline void wl_wait_add_move(struct wl_wait *wait, uint64_t ts_ns, int cpu)
+{
+	if (wait->move_count == WL_MAX_MOVES)
+		wait->moves[--wait->move_count - 1].cpu = -1;
+	wait->moves[wait->move_count++] = (struct wl_move){ ts_ns, (short)cpu };
+}
+
 /* Whether the wait began with a block whose whole length is in the trace. */
 static inline bool wl_wait_is_block(const struct wl_wait *wait)
 {

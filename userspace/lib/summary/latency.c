@@ -40,6 +40,40 @@ static int on_window(struct wl_task *task, const struct wl_bounds *bounds, void 
 	return row ? wl_task_latency_add(row, bounds) : -ENOMEM;
 }
 
+/* The kernel counts whole delays, so they stand in for the waits on a run queue. */
+int wl_task_latency_take(struct wl_task_latency *row, const struct wl_counted *counted)
+{
+	if (wl_counted_histogram(counted, &row->delays))
+		return -ENOMEM;
+	if (row->real_time_count)
+		row->real_time_count = row->delays.count;
+	/* The worst may have been too short to be recorded, or overwritten since. */
+	if (row->max_delay_ns < counted->max_ns) {
+		row->max_delay_ns = row->max_wait_ns = counted->max_ns;
+		row->max_start_ns = row->max_end_ns = 0;
+		row->max_cpu = -1;
+		row->max_base_prio = WL_NO_PRIO;
+	}
+	row->total_wait_ns = counted->total_ns;
+	return 0;
+}
+
+static int take_kernels_counts(struct wl_tracker *tracker)
+{
+	struct wl_counted counted;
+
+	wl_vec_for_each(fact, &tracker->trace->facts) {
+		struct wl_task *task = wl_counted_parse(fact, &counted) ?
+					       wl_tracker_task(tracker, counted.task.tid) :
+					       NULL;
+		struct wl_task_latency *row = task ? row_of(tracker, task) : NULL;
+
+		if (task && (!row || wl_task_latency_take(row, &counted)))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
 static int compare_rows(const void *left, const void *right)
 {
 	const struct wl_task_latency *a = left, *b = right;
@@ -89,6 +123,8 @@ int wl_latency_measure(struct wl_trace *trace, struct wl_selection *selection,
 	finder.on_window = on_window;
 	finder.context = &finder.tracker;
 	ret = ret ? wl_fail_memory(error) : wl_finder_run(&finder, error);
+	if (!ret && finder.tracker.gated && take_kernels_counts(&finder.tracker))
+		ret = wl_fail_memory(error);
 	wl_vec_for_each(task, &finder.tracker.tasks)
 		if (collect(&finder, *task, latency))
 			ret = wl_fail_memory(error);

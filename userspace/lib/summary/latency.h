@@ -4,6 +4,7 @@
 #define WL_SUMMARY_LATENCY_H
 
 #include "base/histogram.h"
+#include "state/counted.h"
 #include "state/windows.h"
 
 struct wl_task_latency {
@@ -30,6 +31,8 @@ void wl_latency_free(struct wl_latency *latency);
 
 /* For one who has a finder of its own. Adding returns 0 or -ENOMEM. */
 int wl_task_latency_add(struct wl_task_latency *row, const struct wl_bounds *bounds);
+/* Puts the kernel's count of all waits in the place of that of the late ones. */
+int wl_task_latency_take(struct wl_task_latency *row, const struct wl_counted *counted);
 void wl_latency_sort(struct wl_latency *latency);
 
 #endif

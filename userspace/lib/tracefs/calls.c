@@ -43,6 +43,34 @@ static const char *const unwinder[] = {
 	"rcu_read_unlock_special",
 };
 
+/*
+ * What would use up the watcher's budget and tell little: the calls of its own interrupts, and the
+ * commonest functions that never take long.
+ */
+static const char *const not_worth_a_call[] = {
+	"__sysvec_apic_timer_interrupt",
+	"hrtimer_interrupt",
+	"__hrtimer_run_queues",
+	"enqueue_hrtimer",
+	"hrtimer_update_next_event",
+	"__hrtimer_next_event_base",
+	"ktime_get_update_offsets_now",
+	"tick_program_event",
+	"clockevents_program_event",
+	"lapic_next_*",
+	"irq_enter_rcu",
+	"irq_exit_rcu",
+	"idle_cpu",
+	"*irqentry_exit_cond_resched",
+	"__traceiter_*",
+	"_raw_spin_unlock_irqrestore",
+	"nmi_handle*",
+	"_raw_spin_unlock",
+	"__rcu_read_lock",
+	"__rcu_read_unlock",
+	"rcu_all_qs",
+};
+
 #define RCU_FUNCTIONS 3
 
 static size_t unwinder_count(const struct wl_trace_options *options)
@@ -204,6 +232,10 @@ static void print_filter(FILE *out, const void *context)
 	}
 	fputs("!(", out);
 	wl_print_function_filter(out, unwinder, unwinder_count(options));
+	if (options->detail == WL_DETAIL_LATE) {
+		fputs(" || ", out);
+		wl_print_function_filter(out, not_worth_a_call, ARRAY_SIZE(not_worth_a_call));
+	}
 	fputc(')', out);
 }
 

@@ -18,6 +18,7 @@
 #include "tracefs/calls.h"
 #include "tracefs/instance.h"
 #include "tracefs/preemption.h"
+#include "tracefs/watcher.h"
 
 #define KALLSYMS_LINES_TO_TRY 2000
 
@@ -172,6 +173,15 @@ static void check_patch(struct wl_check *finding)
 		limited(finding, "apply whylate's kernel patches, with CONFIG_FUNCTION_CALL_EVENT",
 			"no function:function_call: `count` cannot work, and `record` uses the "
 			"function tracer");
+}
+
+static void check_late(struct wl_check *finding)
+{
+	if (wl_has_watcher())
+		ok(finding, "--detail late works");
+	else
+		limited(finding, WL_WATCHER_REMEDY,
+			"no watcher of late tasks, so no --detail late");
 }
 
 /* Only an instance can show whether it may use function_graph, and none may be made here. */
@@ -338,13 +348,21 @@ static const struct {
 	void (*check)(struct wl_check *finding);
 	bool reads_tracefs;
 } checks[WL_CHECKS] = {
-	{ "kernel", check_kernel, false },	  { "tracefs", check_tracefs, false },
-	{ "lockdown", check_lockdown, false },	  { "events", check_events, true },
-	{ "calls", check_calls, true },		  { "patch", check_patch, true },
-	{ "graph", check_graph, true },		  { "stacks", check_stacks, true },
-	{ "threshold", check_threshold, true },	  { "perf", check_perf, false },
-	{ "symbols", check_symbols, false },	  { "clocksource", check_clocksource, false },
-	{ "tracers", check_other_tracers, true }, { "leftovers", check_leftovers, true },
+	{ "kernel", check_kernel, false },
+	{ "tracefs", check_tracefs, false },
+	{ "lockdown", check_lockdown, false },
+	{ "events", check_events, true },
+	{ "calls", check_calls, true },
+	{ "patch", check_patch, true },
+	{ "late", check_late, true },
+	{ "graph", check_graph, true },
+	{ "stacks", check_stacks, true },
+	{ "threshold", check_threshold, true },
+	{ "perf", check_perf, false },
+	{ "symbols", check_symbols, false },
+	{ "clocksource", check_clocksource, false },
+	{ "tracers", check_other_tracers, true },
+	{ "leftovers", check_leftovers, true },
 };
 
 bool wl_check_machine(struct wl_check findings[WL_CHECKS])

@@ -19,7 +19,7 @@ struct wl_check {
 	const char *remedy; /* NULL where all is well */
 };
 
-#define WL_CHECKS 14
+#define WL_CHECKS 15
 
 /* Returns whether recording can work. */
 bool wl_check_machine(struct wl_check findings[WL_CHECKS]);

@@ -10,6 +10,7 @@
 #include "kernel/flags.h"
 #include "proc/system.h"
 #include "tracefs/late_timer.h"
+#include "tracefs/watcher.h"
 
 /*
  * Ticks are far apart, so the interrupt that asks for the reschedule takes a stack too, if the
@@ -97,6 +98,7 @@ static int enable_stacks(const struct wl_instance *instance, const struct wl_tra
 static bool is_wanted(const struct wl_event_row *row, const struct wl_trace_options *options)
 {
 	return row->recorded == WL_RECORDED_ALWAYS ||
+	       (row->recorded == WL_RECORDED_FOR_LATE && options->detail == WL_DETAIL_LATE) ||
 	       (row->recorded == WL_RECORDED_FOR_RESTS && options->rests) ||
 	       (row->recorded == WL_RECORDED_FOR_WORK && options->work);
 }
@@ -119,5 +121,8 @@ int wl_enable_events(const struct wl_instance *instance, const struct wl_trace_o
 					     row->filter);
 		ret = ret ?: wl_event_write(instance, row->name, "enable", error, "1");
 	}
+	/* The watcher takes stacks itself, and a trigger would make a shut gate dearer. */
+	if (wl_gates_events(options))
+		return ret;
 	return ret ?: enable_stacks(instance, options, preemption, error);
 }

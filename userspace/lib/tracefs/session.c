@@ -13,6 +13,7 @@
 #include "tracefs/events.h"
 #include "tracefs/instance.h"
 #include "tracefs/preemption.h"
+#include "tracefs/watcher.h"
 
 #define KIB UINT64_C(1024)
 #define MIB (1024 * KIB)
@@ -93,7 +94,8 @@ static int size_buffers(struct wl_session *session, struct wl_error *error)
 	int ret = 0;
 
 	if (!bytes)
-		bytes = WL_MIN(session->calls.mechanism ? CALLS_BUFFER_BYTES : EVENTS_BUFFER_BYTES,
+		bytes = WL_MIN(wl_has_every_call(session->options.detail) ? CALLS_BUFFER_BYTES :
+									    EVENTS_BUFFER_BYTES,
 			       share / DEFAULT_MEMORY_SHARE);
 	/* The kernel would try, and push other work out of memory on the way. */
 	if (bytes > share / LARGEST_MEMORY_SHARE)
@@ -163,7 +165,9 @@ int wl_session_open(struct wl_session *session, const struct wl_trace_options *o
 	session->layout = kernel_layout(&session->instance);
 	session->preemption = wl_preemption_model(&session->instance);
 	warn_of_obstacles(session);
-	ret = choose_cpus(session, error) ?: wl_choose_calls(&session->calls, error);
+	ret = choose_cpus(session, error)				     ?:
+		      wl_watcher_prepare(&session->instance, options, error) ?:
+		      wl_choose_calls(&session->calls, error);
 	if (!ret)
 		ret = wl_enable_events(&session->instance, options, session->preemption, error);
 	/*
@@ -193,7 +197,8 @@ void wl_session_stop(struct wl_session *session)
 
 uint64_t wl_session_period_ns(const struct wl_session *session)
 {
-	uint64_t ms = session->buffer_bytes / (session->calls.mechanism ? CALLS_RATE : EVENTS_RATE);
+	uint64_t ms = session->buffer_bytes /
+		      (wl_has_every_call(session->options.detail) ? CALLS_RATE : EVENTS_RATE);
 
 	return WL_MAX(WL_MIN(ms, LONGEST_PERIOD_MS), 1) * NS_PER_MS;
 }

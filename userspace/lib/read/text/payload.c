@@ -267,6 +267,12 @@ static bool store(struct wl_text_record *record, const struct wl_row_field *fiel
 	case WL_VALUE_FUNCTION:
 		number = wl_text_symbol(record, without_offset(text));
 		break;
+	case WL_VALUE_LATE_CAUSE:
+		if (!read_number(record, text, &number))
+			number = span_is(text, "timer")	  ? WL_LATE_TIMER :
+				 span_is(text, "preempt") ? WL_LATE_PREEMPTED :
+							    WL_LATE_WOKEN;
+		break;
 	case WL_VALUE_PREV_STATE:
 		if (read_number(record, text, &number))
 			break;
