@@ -19,7 +19,7 @@ def answers: {
 	lazy:            { cause: "preempt-off", who: "monitor", reason: "lazy-preemption",
 	                   path: "timer_list_show" },
 	module:          { cause: "preempt-off", who: "modprobe", path: "mod_verify_sig" },
-	sysrq:           { cause: ["preempt-off", "irqs-off"], who: "admin", reason: "console" },
+	sysrq:           { who: "admin", reason: "console", anywhere: true, length: true },
 	kmsg:            { reason: "console", asked: "logger", anywhere: true },
 	network:         { cause: "softirq", reason: "network", asked: "sender", path: "raw_local_deliver" },
 	"timer-storm":   { cause: "hardirq", reason: "timers", what: "timerfd_tmrproc", origin: "poller" },
