@@ -20,6 +20,8 @@
 #define PEERS_NS NS_PER_S
 /* A window that is a catch already gets this long to end, so that its length is known. */
 #define PATIENCE_NS (2 * NS_PER_S)
+/* A task runs on for a moment after the census has heard of its exit. */
+#define EXIT_NS (100 * NS_PER_MS)
 #define SCAN_NS (50 * NS_PER_MS)
 /* Calls are overwritten within tens of milliseconds, so a catch of them cannot wait as long. */
 #define CALLS_SETTLE_NS (4 * NS_PER_MS)
@@ -238,7 +240,7 @@ static bool is_alive(const struct wl_lookout *lookout, const struct wl_task *tas
 
 	return task->state != WL_DEAD &&
 	       task == wl_tracker_task(&lookout->finder->tracker, task->id.tid) &&
-	       (!known || !known->gone_ns || known->gone_ns + PATIENCE_NS > lookout->done_ns);
+	       (!known || !known->gone_ns || known->gone_ns + EXIT_NS > lookout->done_ns);
 }
 
 static int add_counted(const struct wl_counted *counted, void *context)
@@ -383,7 +385,7 @@ static int inherit(struct wl_lookout *lookout, struct wl_finder *old)
 		struct wl_task *task = *each, *heir;
 
 		if (task->state == WL_DEAD || !task->selected ||
-		    (known && known->gone_ns && known->gone_ns + PATIENCE_NS <= lookout->done_ns)) {
+		    (known && known->gone_ns && known->gone_ns + EXIT_NS <= lookout->done_ns)) {
 			free(wl_map_remove(&lookout->caught_open, task->id.tid));
 			continue;
 		}
@@ -412,7 +414,7 @@ static int forget_the_past(struct wl_lookout *lookout)
 	wl_kallsyms_forget(&recorder->kallsyms, held_ns);
 	if (recorder->census.gone > MOST_TASKS_GONE)
 		held_ns = lookout->done_ns;
-	return wl_census_forget(&recorder->census, WL_MIN(held_ns, lookout->done_ns - PATIENCE_NS));
+	return wl_census_forget(&recorder->census, WL_MIN(held_ns, lookout->done_ns - EXIT_NS));
 }
 
 /*
