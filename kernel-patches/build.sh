@@ -7,7 +7,7 @@
 # 6.12, or $WHYLATE_SERIES.
 #
 #	bzImage  config  System.map
-#	modules/	those of tests/vm/modules, and the kernel's own
+#	modules/	those of tests/guest/modules, and the kernel's own
 #	build/		what other modules are built against
 #	source/		the patched tree: scripts, selftests and all; read-only
 #
@@ -17,10 +17,10 @@ set -euo pipefail
 shopt -s nullglob
 
 TOP=$(cd -P "$(dirname "$0")/.." && pwd)
-# shellcheck source=tests/lib/cache.sh
-. "$TOP/tests/lib/cache.sh"
-# shellcheck source=tests/lib/modules.sh
-. "$TOP/tests/lib/modules.sh"
+# shellcheck source=tests/harness/cache.sh
+. "$TOP/tests/harness/cache.sh"
+# shellcheck source=tests/harness/modules.sh
+. "$TOP/tests/harness/modules.sh"
 
 VERSION=${WHYLATE_SERIES:-6.12}
 TARBALL=$("$TOP/kernel-patches/source.sh" "$VERSION")
@@ -189,4 +189,4 @@ build_kernel() (
 inputs=$(echo "$LAYOUT" && source_stamp && settings && cat /dev/null "${patches[@]}")
 kernel=$CACHE/kernels/$(digest <<<"$inputs")
 cache_hit "$kernel" || build_kernel "$kernel"
-print_with_modules "$kernel" "$TOP"/tests/vm/modules/*.[ch]
+print_with_modules "$kernel" "$TOP"/tests/guest/modules/*.[ch]

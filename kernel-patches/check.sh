@@ -5,8 +5,8 @@
 #
 # With warnings as errors, links a kernel after each patch, and compiles the files that the series
 # touches in the configurations that no guest has. `make test` has no time for it.
-# shellcheck source=tests/lib/tap.sh
-. "$(dirname "$0")/../tests/lib/tap.sh"
+# shellcheck source=tests/harness/tap.sh
+. "$(dirname "$0")/../tests/harness/tap.sh"
 
 tree=$SCRATCH/linux
 fast=$TOP/kernel-patches/configs/fast.config

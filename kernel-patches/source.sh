@@ -8,10 +8,10 @@
 set -euo pipefail
 
 TOP=$(cd -P "$(dirname "$0")/.." && pwd)
-# shellcheck source=tests/lib/cache.sh
-. "$TOP/tests/lib/cache.sh"
-# shellcheck source=tests/lib/debian13.sh
-. "$TOP/tests/lib/debian13.sh"
+# shellcheck source=tests/harness/cache.sh
+. "$TOP/tests/harness/cache.sh"
+# shellcheck source=tests/harness/debian13.sh
+. "$TOP/tests/harness/debian13.sh"
 
 version=${1-}
 package=linux-source-$version

@@ -3,9 +3,9 @@
 # The targets that install what they need. Each builds in a second make, started afterwards, so
 # that it finds the libraries that were missing a moment ago.
 
-PROGRAMS_DIR := build/tests/vm/programs
+PROGRAMS_DIR := build/tests/guest/programs
 GUEST_PROGRAMS := $(PROGRAMS_DIR)/plant $(PROGRAMS_DIR)/scene \
-	$(patsubst tests/vm/programs/%.c,$(PROGRAMS_DIR)/%,$(wildcard tests/vm/programs/*.c))
+	$(patsubst tests/guest/programs/%.c,$(PROGRAMS_DIR)/%,$(wildcard tests/guest/programs/*.c))
 GUEST_CFLAGS = -std=gnu11 -D_GNU_SOURCE -O2 -g -Wall -Wextra -pthread
 SUBMAKE_FLAGS = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
@@ -15,23 +15,23 @@ test-programs: all san guest-programs
 bench-programs: all guest-programs
 guest-programs: $(GUEST_PROGRAMS)
 
-$(PROGRAMS_DIR)/%: tests/vm/programs/%.c
+$(PROGRAMS_DIR)/%: tests/guest/programs/%.c
 	@mkdir -p $(@D)
 	$(CC) $(GUEST_CFLAGS) -o $@ $<
 
 # Static, so that starting it adds little to a recording.
-$(PROGRAMS_DIR)/plant: $(wildcard tests/vm/plant/*.[ch])
+$(PROGRAMS_DIR)/plant: $(wildcard tests/guest/plant/*.[ch])
 	@mkdir -p $(@D)
 	$(CC) $(GUEST_CFLAGS) -static -o $@ $(filter %.c,$^)
 
-$(PROGRAMS_DIR)/scene: $(wildcard tests/vm/scene/*.[ch] tests/vm/plant/system.[ch])
+$(PROGRAMS_DIR)/scene: $(wildcard tests/guest/scene/*.[ch] tests/guest/plant/system.[ch])
 	@mkdir -p $(@D)
 	$(CC) $(GUEST_CFLAGS) -static -o $@ $(filter %.c,$^)
 
 # Ahead of the tests, whose time limits leave no room for a kernel build.
 guest-kernels:
 	@for flavour in fast debug; do kernel-patches/build.sh $$flavour >/dev/null || exit; done
-	@for line in 6.1 6.12 6.12-rt newest newest-rt; do tests/vm/stock-kernel $$line >/dev/null || exit; done
+	@for line in 6.1 6.12 6.12-rt newest newest-rt; do tests/harness/stock-kernel $$line >/dev/null || exit; done
 
 test:
 	@tests/deps test
@@ -54,7 +54,7 @@ lint:
 demo:
 	@tests/deps guest
 	@$(MAKE) $(SUBMAKE_FLAGS) -s all $(PROGRAMS_DIR)/plant
-	@tests/vm/demo
+	@tests/guest/demo
 
 bench:
 	@tests/deps bench

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=bash
 #
-# For the benchmarks that run tests/vm/record/cost.sh.
+# For the benchmarks that run tests/guest/record/cost.sh.
 
 TOP=$(cd "$(dirname "$0")/../.." && pwd -P)
 WHYLATE=${WHYLATE:-$TOP/build/whylate}
@@ -13,8 +13,8 @@ measure() {
 	local part
 
 	read -ra part <<<"$1"
-	"$TOP/tests/vm/guest" --faithful --timeout 3000 --out "$out" "${@:2}" \
-		"$TOP/tests/vm/record/cost.sh" "${part[@]}" >"$out/${part[0]}"
+	"$TOP/tests/harness/guest" --faithful --timeout 3000 --out "$out" "${@:2}" \
+		"$TOP/tests/guest/record/cost.sh" "${part[@]}" >"$out/${part[0]}"
 }
 
 # judge PART PROGRAM: the awk program finds the figures in got[], and may call verdict().

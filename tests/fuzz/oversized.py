@@ -13,7 +13,7 @@ import zlib
 from pathlib import Path
 
 sys.dont_write_bytecode = True
-sys.path.insert(0, str(Path(__file__).parent.parent / "lib"))
+sys.path.insert(0, str(Path(__file__).parent.parent / "fixtures"))
 import tracedat  # noqa: E402
 from perfetto import field, packet  # noqa: E402
 

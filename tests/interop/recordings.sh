@@ -3,15 +3,15 @@
 #
 # Real recordings and --json outputs that several tests read. One guest makes them for each build.
 
-# shellcheck source=../lib/cache.sh
-. "$TOP/tests/lib/cache.sh"
+# shellcheck source=../harness/cache.sh
+. "$TOP/tests/harness/cache.sh"
 
 # The sanitised program is tested as their reader only.
 RECORDER=$TOP/build/whylate
 
 record_in_guest() {
 	mkdir "$SCRATCH/guest" &&
-		WHYLATE=$RECORDER "$TOP/tests/vm/guest" --out "$SCRATCH/guest" --icount - <<'END'
+		WHYLATE=$RECORDER "$TOP/tests/harness/guest" --out "$SCRATCH/guest" --icount - <<'END'
 insmod "$MODULES/plant.ko"
 whylate --version
 mkdir /tmp/out && cd /tmp/out
@@ -32,8 +32,8 @@ END
 get_recordings() (
 	local entry
 
-	entry=$CACHE/recordings/$(cat "$RECORDER" "${BASH_SOURCE[0]}" "$TOP"/tests/vm/plant/* \
-		"$TOP/tests/vm/modules/plant.c" "$TOP"/kernel-patches/*/* | digest)
+	entry=$CACHE/recordings/$(cat "$RECORDER" "${BASH_SOURCE[0]}" "$TOP"/tests/guest/plant/* \
+		"$TOP/tests/guest/modules/plant.c" "$TOP"/kernel-patches/*/* | digest)
 	cache_lock recordings
 	if ! cache_hit "$entry"; then
 		record_in_guest && mkdir -p "$entry.part" && cp "$SCRATCH"/guest/*.{dat,json} "$entry.part" &&

@@ -3,10 +3,10 @@
 #
 # Shared by the lint tests. Each checks the files given as its arguments, or the whole tree.
 
-# shellcheck source=../lib/tap.sh
-. "$(dirname "${BASH_SOURCE[0]}")/../lib/tap.sh"
-# shellcheck source=../lib/cache.sh
-. "$TOP/tests/lib/cache.sh"
+# shellcheck source=../harness/tap.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../harness/tap.sh"
+# shellcheck source=../harness/cache.sh
+. "$TOP/tests/harness/cache.sh"
 
 if (($#)); then
 	mapfile -t ALL_FILES < <(realpath -e --relative-to="$TOP" "$@")

@@ -13,12 +13,12 @@ fresh_checkout() {
 # does_its_job PREFIX_DIRECTORY, which is in $SCRATCH
 does_its_job() {
 	rm -rf "$CHECKOUT"
-	cp "$TOP/tests/data/demo-v1.dat" "$SCRATCH/whylate.dat"
+	cp "$TOP/tests/fixtures/demo-v1.dat" "$SCRATCH/whylate.dat"
 	cd "$SCRATCH" || exit
 	must "the installed program explains a recording" "$1/bin/whylate" explain --json
 	jq_is "and finds the cause" "$STDOUT" '.windows[0].functions[0].name' plant_wait_ready
 	in_guest "it records in a guest" --icount - <<-END
-		. "\$TOP/tests/vm/record/guest.sh"
+		. "\$TOP/tests/guest/record/guest.sh"
 		job own "\$OUT/${1#"$SCRATCH"/}/bin/whylate" --json --task control --functions 'plant_*' -- plant preempt
 	END
 	jq_is "and explains what it recorded" own.out '.windows[0].functions[0].name' plant_wait_ready
