@@ -1,33 +1,54 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=bash
 #
-# In a guest: plants each KIND once under each tool. Leaves in $OUT the tools' recordings and
-# reports, and what the delayed task measured in TOOL-KIND.json. A tool that records everything
-# takes all the kinds in one run; one that keeps only the worst takes them one by one.
+# In a guest: guest.sh DEBIAN13 SCENE[+MODE]...
+#
+# Plays each scene once under each tool. Leaves in $OUT the tools' recordings and reports as
+# TOOL-SCENE.*, with what the victim measured in TOOL-SCENE.json. The peers are those of the
+# Debian 13 root.
+
+# shellcheck source=../../guest/scene-guest.sh
+. "$TOP/tests/guest/scene-guest.sh"
 
 TRACING=/sys/kernel/tracing
+ROOT=$1
 
-# workload TOOL KIND...: prints it, as a script for sh.
+peer() {
+	chroot "$ROOT" env -C /tmp/results "$@"
+}
+
+# workload TOOL SCENE: prints it, as a script for sh.
 workload() {
-	local kind
+	echo "scene $2 >$1-$2.json"
+}
 
-	for kind in "${@:2}"; do
-		echo "plant --cycles 3 --after 1 $kind >$1-$kind.json"
-	done
+with_perf() {
+	peer perf sched record -g -k mono -N -B --synth=no -o "perf-$1.data" -- \
+		sh -c "$(workload perf "$1")"
 }
 
 with_wakeup_rt() {
+	echo wakeup_rt >$TRACING/current_tracer
 	echo 0 >$TRACING/tracing_max_latency
 	echo 1 >$TRACING/tracing_on
 	sh -c "$(workload wakeup_rt "$1")"
 	echo 0 >$TRACING/tracing_on
 	cat $TRACING/trace >"wakeup_rt-$1.txt"
+	echo nop >$TRACING/current_tracer
 }
 
-# Its own thread gets the victim's priority, and stops the trace when it is 3 ms late.
+# Its own thread gets the victim's policy and cgroup, and stops the trace when it is 1 ms late.
 with_rtla() {
-	rtla timerlat top -q -k -P f:80 -a 3000 >"rtla-$1.txt" &
-	until grep -qs '^timerlat/' /proc/[0-9]*/comm; do sleep 0.1; done
+	local like_victim=(-P f:80)
+
+	case $1 in
+	quota) like_victim=(-P o:0 --cgroup=web) ;;
+	neighbour) like_victim=(-P o:0 --cgroup=quiet) ;;
+	deadline) like_victim=(-P d:100us:1ms) ;;
+	esac
+	chroot "$ROOT" env -C /tmp/results rtla timerlat top -q -u "${like_victim[@]}" -a 1000 \
+		>"rtla-$1.txt" &
+	until grep -qs "^timerlatu/" /proc/[0-9]*/comm || ! kill -0 $!; do sleep 0.1; done
 	sleep 3 # it sets up for a second or so after its threads appear
 	sh -c "$(workload rtla "$1")"
 	sleep 2
@@ -35,24 +56,24 @@ with_rtla() {
 	wait
 }
 
+with_trace-cmd() {
+	peer trace-cmd record -o "trace-cmd-$1.dat" -C mono -b 49152 -p function -e sched -e irq \
+		-e timer sh -c "$(workload trace-cmd "$1")"
+}
+
 set -e
-insmod "$MODULES/plant.ko"
-mkdir /tmp/bin /tmp/results
-cp "$WHYLATE" "$(type -P plant)" "$OUT/rtla" /tmp/bin
-PATH=/tmp/bin:$PATH
-sh -c :
-cd /tmp/results
-cat /proc/kallsyms >kallsyms
-exec >log 2>&1
-trap 'cp ./* "$OUT"' EXIT
-
-whylate record --task control --buffer 48M -- sh -c "$(workload whylate "$@")"
-perf sched record -g -k mono -N -B --synth=no -- sh -c "$(workload perf "$@")"
-
-echo wakeup_rt >$TRACING/current_tracer
-for kind; do with_wakeup_rt "$kind"; done
-echo nop >$TRACING/current_tracer
-
-for kind; do with_rtla "$kind"; done
-trace-cmd record -C mono -b 49152 -p function -e sched -e irq -e timer \
-	sh -c "$(workload trace-cmd "$@")"
+for path in /proc /sys /dev /tmp; do
+	mount --rbind $path "$ROOT$path"
+done
+cat /proc/kallsyms >"$OUT/kallsyms"
+exec >"$OUT/log" 2>&1
+for name in "${@:2}"; do
+	scene=${name%+*}
+	play "$name" "whylate-$scene"
+	set_up "$scene"
+	for tool in perf wakeup_rt rtla trace-cmd; do
+		"with_$tool" "$scene"
+	done
+	tear_down "$scene"
+	mv ./*-"$scene".* "$OUT"
+done
