@@ -40,7 +40,7 @@ static void read_at(uint64_t now_ns, const char *text)
 
 static void expect_name(uint64_t from_ns, uint64_t to_ns, uint64_t address, const char *name)
 {
-	struct wl_names *names = wl_kallsyms_names(&kallsyms, from_ns, to_ns, &warnings);
+	struct wl_symbol_text *names = wl_kallsyms_names(&kallsyms, from_ns, to_ns, &warnings);
 	struct wl_symbols *symbols = wl_symbols_new();
 	const struct wl_symbol *symbol;
 	struct wl_error error;
@@ -50,7 +50,7 @@ static void expect_name(uint64_t from_ns, uint64_t to_ns, uint64_t address, cons
 	symbol = wl_symbols_find(symbols, address);
 	assert_string_equal(symbol ? symbol->name : "none", name);
 	wl_symbols_free(symbols);
-	wl_names_release(names);
+	wl_symbol_text_release(names);
 }
 
 static void a_module_keeps_its_names_after_it_has_gone(void **state)

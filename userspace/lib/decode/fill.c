@@ -42,7 +42,7 @@ static bool zero_is_absent(enum wl_value value)
 	return value < WL_VALUE_INT || value > WL_VALUE_CPU;
 }
 
-static bool starts_task(const struct wl_step *step)
+static bool starts_task(const struct wl_fill_step *step)
 {
 	size_t task = step->member - offsetof(struct wl_event_task, comm);
 
@@ -56,7 +56,7 @@ static bool starts_task(const struct wl_step *step)
 
 bool wl_type_bind(struct wl_type *type, bool swap)
 {
-	struct wl_step *step = type->steps;
+	struct wl_fill_step *step = type->steps;
 
 	wl_for_each_row_field(field, type->row) {
 		const struct wl_type_field *from = field_named(type, field->name);
@@ -65,17 +65,17 @@ bool wl_type_bind(struct wl_type *type, bool swap)
 			return false;
 		if (!from && zero_is_absent(field->value))
 			continue;
-		*step = (struct wl_step){ .copy = copy_for(from, field->value, swap),
-					  .member = field->member,
-					  .offset = from ? from->offset : 0,
-					  .from = from,
-					  .to = field };
+		*step = (struct wl_fill_step){ .copy = copy_for(from, field->value, swap),
+					       .member = field->member,
+					       .offset = from ? from->offset : 0,
+					       .from = from,
+					       .to = field };
 		if (from && step->copy != WL_COPY_ANY)
 			type->copied_size = WL_MAX(type->copied_size, from->offset + from->size);
 		step++;
 	}
-	*step = (struct wl_step){ .copy = WL_COPY_END };
-	for (struct wl_step *each = type->steps; each + 2 < step; each++)
+	*step = (struct wl_fill_step){ .copy = WL_COPY_END };
+	for (struct wl_fill_step *each = type->steps; each + 2 < step; each++)
 		if (starts_task(each))
 			each->copy = WL_COPY_TASK;
 	return true;
@@ -89,7 +89,7 @@ static uint64_t number_of(const struct wl_record *record, const struct wl_type_f
 }
 
 /* The array is declared with 8 entries, but is as long as the record. Old kernels end it by -1. */
-static void fill_stack(const struct wl_record *record, const struct wl_step *step,
+static void fill_stack(const struct wl_record *record, const struct wl_fill_step *step,
 		       struct wl_event *event)
 {
 	size_t width = record->decoder->layout.long_size, at = step->offset;
@@ -108,7 +108,7 @@ static void fill_stack(const struct wl_record *record, const struct wl_step *ste
 	event->stack = (struct wl_stack){ ips, depth };
 }
 
-static void fill_user_stack(const struct wl_record *record, const struct wl_step *step,
+static void fill_user_stack(const struct wl_record *record, const struct wl_fill_step *step,
 			    struct wl_event *event)
 {
 	struct wl_decoder *decoder = record->decoder;
@@ -121,7 +121,7 @@ static void fill_user_stack(const struct wl_record *record, const struct wl_step
 		wl_user_stack_decode(decoder->user_text, decoder->user_frames, WL_MAX_STACK_DEPTH);
 }
 
-static void fill_text(const struct wl_record *record, const struct wl_step *step,
+static void fill_text(const struct wl_record *record, const struct wl_fill_step *step,
 		      struct wl_event *event)
 {
 	struct wl_decoder *decoder = record->decoder;
@@ -164,7 +164,8 @@ static void copy_task(struct wl_event_task *task, const uint8_t *from)
 }
 
 static __attribute__((noinline)) void fill_any(const struct wl_record *record,
-					       const struct wl_step *step, struct wl_event *event)
+					       const struct wl_fill_step *step,
+					       struct wl_event *event)
 {
 	enum wl_value value = step->to->value;
 	uint64_t start;
@@ -191,7 +192,7 @@ static void fill_steps(const struct wl_record *record, struct wl_event *event)
 {
 	const uint8_t *data = record->data;
 
-	for (const struct wl_step *step = record->type->steps;; step++) {
+	for (const struct wl_fill_step *step = record->type->steps;; step++) {
 		void *member = (char *)event + step->member;
 		const uint8_t *from = data + step->offset;
 		uint32_t word;
@@ -240,7 +241,7 @@ void wl_fill(const struct wl_record *record, struct wl_event *event)
 	if (likely(record->size >= type->copied_size))
 		fill_steps(record, event);
 	else
-		for (const struct wl_step *step = type->steps; step->to; step++)
+		for (const struct wl_fill_step *step = type->steps; step->to; step++)
 			fill_any(record, step, event);
 	wl_event_finish(event, type->row);
 }

@@ -52,7 +52,7 @@ enum wl_copy {
 };
 
 /* How one field of a row is taken from the records of a type. */
-struct wl_step {
+struct wl_fill_step {
 	uint16_t copy; /* enum wl_copy */
 	uint16_t member;
 	uint32_t offset;
@@ -72,7 +72,7 @@ struct wl_type {
 	size_t min_size;
 	bool has_flags;
 	size_t copied_size; /* a shorter record takes WL_COPY_ANY for each step */
-	struct wl_step steps[WL_ROW_FIELDS + 1];
+	struct wl_fill_step steps[WL_ROW_FIELDS + 1];
 };
 
 /* How the traced kernel spells sched_switch's prev_state: a letter for each bit, or 0. */

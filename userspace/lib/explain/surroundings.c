@@ -144,7 +144,7 @@ static int see_wake(const struct search *search, struct wl_surroundings *around,
 	const struct wl_task *task = wl_tracker_task(&search->tracker, event->wakeup.task.tid);
 	size_t count = around->wakes.count;
 	const struct wl_task *waker;
-	struct wl_wake *wake;
+	struct wl_wake_seen *wake;
 
 	/* Of sched_waking and sched_wakeup, the first shows the waker. */
 	if (!task || !follows(around, task->id.tid) || task->wait.waking_ns != event->ts_ns ||
@@ -156,8 +156,8 @@ static int see_wake(const struct search *search, struct wl_surroundings *around,
 	wake = wl_vec_add(&around->wakes);
 	if (!wake)
 		return -ENOMEM;
-	*wake = (struct wl_wake){ event->ts_ns, task->id.tid, event->cpu,
-				  waker ? waker->id : WL_NO_TASK, task->wait.woken_by };
+	*wake = (struct wl_wake_seen){ event->ts_ns, task->id.tid, event->cpu,
+				       waker ? waker->id : WL_NO_TASK, task->wait.woken_by };
 	return 0;
 }
 

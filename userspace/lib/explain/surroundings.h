@@ -44,7 +44,7 @@ struct wl_followed {
 };
 
 /* The wake-up of a task that is followed. */
-struct wl_wake {
+struct wl_wake_seen {
 	uint64_t ts_ns;
 	int tid;
 	int cpu;		 /* the waker's */
@@ -64,7 +64,7 @@ struct wl_surroundings {
 	WL_VEC(struct wl_cpu_turns) cpus;	      /* by number */
 	struct wl_followed followed[WL_MAX_FOLLOWED]; /* the window's own task is the first */
 	size_t followed_count;
-	WL_VEC(struct wl_wake) wakes;
+	WL_VEC(struct wl_wake_seen) wakes;
 	WL_VEC(struct wl_call_time) calls; /* all within the window, or none if they are too many */
 	bool too_many_calls;
 };

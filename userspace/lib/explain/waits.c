@@ -3,6 +3,8 @@
 
 #include <errno.h>
 
+#include "state/open_wait.h"
+
 /* Past these a window is still reported, but a part of it is unknown. */
 #define MAX_OTHER_WAITS 32768
 #define MAX_OWN_WAITS 32768

@@ -230,40 +230,40 @@ static uint64_t choose(struct choice *choice, struct wl_notes *warnings)
 	return wl_hash_mix(key, has_generated(choice));
 }
 
-struct wl_names *wl_kallsyms_names(struct wl_kallsyms *kallsyms, uint64_t from_ns, uint64_t to_ns,
-				   struct wl_notes *warnings)
+struct wl_symbol_text *wl_kallsyms_names(struct wl_kallsyms *kallsyms, uint64_t from_ns,
+					 uint64_t to_ns, struct wl_notes *warnings)
 {
 	struct choice choice = { kallsyms, from_ns, to_ns, false };
 	uint64_t key = choose(&choice, warnings);
-	struct wl_names *names;
+	struct wl_symbol_text *names;
 
 	if (!kallsyms->core || !kallsyms->core[0])
 		wl_note(warnings,
 			"/proc/kallsyms shows no addresses, so functions will have no names; "
 			"run `sysctl kernel.kptr_restrict=1` and record again");
 	if (kallsyms->latest && key == kallsyms->latest_key)
-		return wl_names_share(kallsyms->latest);
+		return wl_symbol_text_share(kallsyms->latest);
 	names = malloc(sizeof(*names));
 	if (!names)
 		return NULL;
-	*names = (struct wl_names){ 1, wl_collect_text(print_names, &choice) };
+	*names = (struct wl_symbol_text){ 1, wl_collect_text(print_names, &choice) };
 	if (!names->text) {
 		free(names);
 		return NULL;
 	}
-	wl_names_release(kallsyms->latest);
-	kallsyms->latest = wl_names_share(names);
+	wl_symbol_text_release(kallsyms->latest);
+	kallsyms->latest = wl_symbol_text_share(names);
 	kallsyms->latest_key = key;
 	return names;
 }
 
-struct wl_names *wl_names_share(struct wl_names *names)
+struct wl_symbol_text *wl_symbol_text_share(struct wl_symbol_text *names)
 {
 	names->users++;
 	return names;
 }
 
-void wl_names_release(struct wl_names *names)
+void wl_symbol_text_release(struct wl_symbol_text *names)
 {
 	if (!names || --names->users)
 		return;
@@ -289,7 +289,7 @@ void wl_kallsyms_free(struct wl_kallsyms *kallsyms)
 	wl_vec_for_each(module, &kallsyms->modules)
 		free(module->lines);
 	wl_vec_free(&kallsyms->modules);
-	wl_names_release(kallsyms->latest);
+	wl_symbol_text_release(kallsyms->latest);
 	free(kallsyms->core);
 	free(kallsyms->generated);
 	*kallsyms = (struct wl_kallsyms){ 0 };

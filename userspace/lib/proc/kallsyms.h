@@ -10,7 +10,7 @@
 #include "base/vec.h"
 
 /* Text in the form of /proc/kallsyms, which threads can share. */
-struct wl_names {
+struct wl_symbol_text {
 	_Atomic int users;
 	char *text;
 };
@@ -31,7 +31,7 @@ struct wl_kallsyms {
 	WL_VEC(struct wl_module) modules;
 	uint64_t read_ns;
 	bool stale; /* a module was loaded since */
-	struct wl_names *latest;
+	struct wl_symbol_text *latest;
 	uint64_t latest_key;
 };
 
@@ -44,10 +44,10 @@ int wl_kallsyms_note(struct wl_kallsyms *kallsyms, const char *name, bool loaded
  * modules' get no name, and @warnings says so. Generated code has names only if they were read
  * after @to_ns. NULL when out of memory.
  */
-struct wl_names *wl_kallsyms_names(struct wl_kallsyms *kallsyms, uint64_t from_ns, uint64_t to_ns,
-				   struct wl_notes *warnings);
-struct wl_names *wl_names_share(struct wl_names *names);
-void wl_names_release(struct wl_names *names);
+struct wl_symbol_text *wl_kallsyms_names(struct wl_kallsyms *kallsyms, uint64_t from_ns,
+					 uint64_t to_ns, struct wl_notes *warnings);
+struct wl_symbol_text *wl_symbol_text_share(struct wl_symbol_text *names);
+void wl_symbol_text_release(struct wl_symbol_text *names);
 
 /* Drops the modules that were unloaded before @ts_ns. */
 void wl_kallsyms_forget(struct wl_kallsyms *kallsyms, uint64_t ts_ns);

@@ -3,9 +3,9 @@
 
 #include <errno.h>
 
-int wl_gaps_add(struct wl_gaps *gaps, struct wl_gap gap)
+int wl_gaps_add(struct wl_gaps *gaps, struct wl_loss_gap gap)
 {
-	struct wl_gap *slot;
+	struct wl_loss_gap *slot;
 
 	if (gaps->list.count == WL_MAX_GAPS)
 		return -E2BIG;
@@ -18,7 +18,7 @@ int wl_gaps_add(struct wl_gaps *gaps, struct wl_gap gap)
 
 static int compare_gaps(const void *left, const void *right)
 {
-	const struct wl_gap *a = left, *b = right;
+	const struct wl_loss_gap *a = left, *b = right;
 
 	return a->from_ns != b->from_ns ? WL_ORDER(a->from_ns, b->from_ns) :
 					  WL_ORDER(a->cpu, b->cpu);

@@ -8,26 +8,26 @@
 
 #define WL_MAX_GAPS (1024 * 1024)
 
-struct wl_gap {
+struct wl_loss_gap {
 	uint64_t from_ns, until_ns, count;
 	int cpu;
 };
 
 /* Zeroed memory has none. */
 struct wl_gaps {
-	WL_VEC(struct wl_gap) list;
+	WL_VEC(struct wl_loss_gap) list;
 	size_t next; /* in this pass */
 };
 
 /* Returns 0, -ENOMEM, or -E2BIG past the limit. */
-int wl_gaps_add(struct wl_gaps *gaps, struct wl_gap gap);
+int wl_gaps_add(struct wl_gaps *gaps, struct wl_loss_gap gap);
 void wl_gaps_sort(struct wl_gaps *gaps);
 void wl_gaps_free(struct wl_gaps *gaps);
 
 /* Makes @event the next gap, if that begins before @next_ns. */
 static inline bool wl_gaps_take(struct wl_gaps *gaps, uint64_t next_ns, struct wl_event *event)
 {
-	const struct wl_gap *gap;
+	const struct wl_loss_gap *gap;
 
 	if (likely(gaps->next == gaps->list.count) ||
 	    gaps->list.items[gaps->next].from_ns >= next_ns)

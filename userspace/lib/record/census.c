@@ -16,7 +16,7 @@
 #define RING_BYTES ((size_t)256 << 10)
 
 struct sample {
-	const struct wl_perf_sample *head;
+	const struct wl_watched_sample *head;
 	const size_t *offsets; /* of the fields that its row names */
 };
 
@@ -163,7 +163,7 @@ static const struct {
 };
 
 /* In a container, a sample holds both ids of the task that was running. */
-static int pair_ids(struct wl_census *census, const struct wl_perf_sample *head)
+static int pair_ids(struct wl_census *census, const struct wl_watched_sample *head)
 {
 	struct wl_census_task *task;
 
@@ -178,9 +178,9 @@ static int pair_ids(struct wl_census *census, const struct wl_perf_sample *head)
 	return settle(census, task, task->cgroup);
 }
 
-static int take(const struct wl_perf_record *record, void *context)
+static int take(const struct wl_watched_record *record, void *context)
 {
-	const struct wl_perf_sample *head = (const void *)record->header;
+	const struct wl_watched_sample *head = (const void *)record->header;
 	struct wl_census *census = context;
 
 	census->missed |= record->header->type == PERF_RECORD_LOST;

@@ -88,10 +88,10 @@ static int use_names(struct wl_examiner *examiner, const struct wl_recording *re
 	if (examiner->names == recording->names)
 		return 0;
 	wl_dictionary_free(&examiner->dictionary);
-	wl_names_release(examiner->names);
+	wl_symbol_text_release(examiner->names);
 	ret = wl_dictionary_init(&examiner->dictionary, recording->description,
 				 recording->names->text, error);
-	examiner->names = ret ? NULL : wl_names_share(recording->names);
+	examiner->names = ret ? NULL : wl_symbol_text_share(recording->names);
 	return ret;
 }
 
@@ -251,7 +251,7 @@ static void *work(void *context)
 		credit_ns = WL_MIN(credit_ns, MOST_CREDIT_NS);
 	}
 	wl_dictionary_free(&examiner->dictionary);
-	wl_names_release(examiner->names);
+	wl_symbol_text_release(examiner->names);
 	return NULL;
 }
 

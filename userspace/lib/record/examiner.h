@@ -53,7 +53,7 @@ struct wl_examiner {
 
 	/* The thread's own. */
 	struct wl_dictionary dictionary;
-	struct wl_names *names; /* that it was made from */
+	struct wl_symbol_text *names; /* that it was made from */
 	struct {
 		int tid;
 		uint64_t start_ns;

@@ -7,10 +7,10 @@ int wl_feed_open(struct wl_feed *feed, const struct wl_trace_options *options,
 	int ret = wl_session_open(&feed->session, options, error);
 
 	for (size_t i = 0; !ret && i < feed->session.cpus.count; i++) {
-		struct wl_reader *reader = wl_vec_add(&feed->readers);
+		struct wl_cpu_reader *reader = wl_vec_add(&feed->readers);
 
-		ret = reader ? wl_reader_open(reader, &feed->session, feed->session.cpus.items[i],
-					      error) :
+		ret = reader ? wl_cpu_reader_open(reader, &feed->session,
+						  feed->session.cpus.items[i], error) :
 			       wl_fail_memory(error);
 	}
 	return ret;
@@ -38,7 +38,7 @@ static int pull(struct wl_feed *feed, size_t index, bool restore, uint64_t *ts_n
 {
 	struct wl_ring *ring = &feed->rings.items[index];
 	void *page = wl_ring_reserve(ring);
-	int ret = wl_reader_read(&feed->readers.items[index], page, error);
+	int ret = wl_cpu_reader_read(&feed->readers.items[index], page, error);
 	struct wl_page opened;
 
 	if (ret <= 0)
@@ -82,7 +82,7 @@ void wl_feed_close(struct wl_feed *feed, struct wl_notes *warnings)
 	wl_markers_stop(&feed->markers);
 	wl_markers_free(&feed->markers);
 	wl_vec_for_each(reader, &feed->readers)
-		wl_reader_close(reader);
+		wl_cpu_reader_close(reader);
 	wl_vec_free(&feed->readers);
 	wl_vec_for_each(ring, &feed->rings)
 		wl_ring_free(ring);

@@ -12,7 +12,7 @@ struct wl_feed {
 	struct wl_session session;
 	struct wl_markers markers;
 	/* Each is as the session's CPUs. */
-	WL_VEC(struct wl_reader) readers;
+	WL_VEC(struct wl_cpu_reader) readers;
 	WL_VEC(struct wl_ring) rings;
 };
 

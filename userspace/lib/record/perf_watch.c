@@ -147,7 +147,7 @@ static uint64_t next_time(const struct wl_perf_ring *ring)
 	if (tail == ring->head)
 		return WL_UNKNOWN;
 	if (header->type == PERF_RECORD_SAMPLE)
-		tail += offsetof(struct wl_perf_sample, ts_ns);
+		tail += offsetof(struct wl_watched_sample, ts_ns);
 	else
 		tail += header->size - sizeof(uint64_t);
 	return *(const uint64_t *)ring_at(ring, tail);
@@ -156,8 +156,8 @@ static uint64_t next_time(const struct wl_perf_ring *ring)
 static int take_next(struct wl_perf_watch *watch, struct wl_perf_ring *ring, uint64_t ts_ns)
 {
 	struct perf_event_mmap_page *control = ring->control;
-	struct wl_perf_record record = { ring_at(ring, control->data_tail), ts_ns, ring->cpu,
-					 ring->from_tracepoint };
+	struct wl_watched_record record = { ring_at(ring, control->data_tail), ts_ns, ring->cpu,
+					    ring->from_tracepoint };
 	size_t size = record.header->size;
 	size_t to_end = control->data_size - (control->data_tail & (control->data_size - 1));
 	uint64_t joined[(UINT16_MAX + 1) / sizeof(uint64_t)];

@@ -9,7 +9,7 @@
 #include "base/vec.h"
 
 /* How every sample begins, and then its tracepoint's record. */
-struct wl_perf_sample {
+struct wl_watched_sample {
 	struct perf_event_header header;
 	int32_t pid, tid; /* in the recorder's pid namespace; 0 for a task outside it */
 	uint64_t ts_ns;	  /* CLOCK_MONOTONIC */
@@ -19,7 +19,7 @@ struct wl_perf_sample {
 	int32_t common_pid; /* in the initial namespace */
 };
 
-struct wl_perf_record {
+struct wl_watched_record {
 	const struct perf_event_header *header;
 	uint64_t ts_ns;
 	int cpu;
@@ -29,7 +29,7 @@ struct wl_perf_record {
 /* Zeroed memory, with @take set, watches nothing yet. */
 struct wl_perf_watch {
 	/* Returns 0, or -errno to end the watch. */
-	int (*take)(const struct wl_perf_record *record, void *context);
+	int (*take)(const struct wl_watched_record *record, void *context);
 	void *context;
 	const uint8_t *cpu_bits; /* where to sample tracepoints; NULL for every CPU */
 	bool polled; /* it has no thread, so the kernel need not interrupt anybody to wake one */
@@ -45,7 +45,7 @@ struct wl_perf_watch {
 
 /* The functions that return int give 0 or -errno. Sizes are per CPU, and powers of two. */
 
-/* Samples @event, "sched/sched_switch". @attr gives what to add to struct wl_perf_sample. */
+/* Samples @event, "sched/sched_switch". @attr gives what to add to struct wl_watched_sample. */
 int wl_perf_watch_tracepoint(struct wl_perf_watch *watch, const char *event, const char *filter,
 			     struct perf_event_attr attr, size_t size);
 /* Forks, exits, execs and mapped code, each without delay. */

@@ -34,9 +34,9 @@ struct survey {
 	bool wanted_exists, all_known;
 };
 
-static int take_sample(const struct wl_perf_record *record, void *context)
+static int take_sample(const struct wl_watched_record *record, void *context)
 {
-	const struct wl_perf_sample *sample = (const void *)record->header;
+	const struct wl_watched_sample *sample = (const void *)record->header;
 	struct survey *survey = context;
 	int root, own;
 

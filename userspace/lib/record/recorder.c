@@ -292,7 +292,7 @@ int wl_recorder_dictionary(struct wl_recorder *recorder, struct wl_dictionary *d
 {
 	int ret = recorder->kallsyms.read_ns ? 0 : read_names(recorder, error);
 	uint64_t now_ns = recorder->kallsyms.read_ns;
-	struct wl_names *names;
+	struct wl_symbol_text *names;
 
 	if (ret)
 		return ret;
@@ -300,7 +300,7 @@ int wl_recorder_dictionary(struct wl_recorder *recorder, struct wl_dictionary *d
 	if (!names)
 		return wl_fail_memory(error);
 	ret = wl_dictionary_init(dictionary, &recorder->description, names->text, error);
-	wl_names_release(names);
+	wl_symbol_text_release(names);
 	return ret;
 }
 

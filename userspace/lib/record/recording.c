@@ -59,7 +59,7 @@ int wl_recording_add_rings(struct wl_recording *recording, const struct wl_feed 
 
 void wl_recording_free(struct wl_recording *recording)
 {
-	wl_names_release(recording->names);
+	wl_symbol_text_release(recording->names);
 	wl_facts_free(&recording->facts);
 	wl_vec_free(&recording->tasks);
 	wl_vec_for_each(ring, &recording->rings)

@@ -11,7 +11,7 @@
 /* Zeroed memory can be freed. */
 struct wl_recording {
 	const struct wl_description *description;
-	struct wl_names *names;
+	struct wl_symbol_text *names;
 	struct wl_facts facts;
 	WL_VEC(struct wl_census_task) tasks; /* their cgroups are among the strings of @facts */
 	WL_VEC(struct wl_ring) rings;	     /* none where the pages are elsewhere */

@@ -214,7 +214,7 @@ static ssize_t read_pages(struct wl_spool_cpu *cpu, void *pages, size_t size,
 		done += (size_t)count;
 	}
 	for (; done < size; done += cpu->reader->page_size) {
-		int ret = wl_reader_read(cpu->reader, (char *)pages + done, error);
+		int ret = wl_cpu_reader_read(cpu->reader, (char *)pages + done, error);
 
 		if (ret < 0)
 			return ret;

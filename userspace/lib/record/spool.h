@@ -18,7 +18,7 @@
 /* A CPU's pages lie in the scratch file, then in the pipe, then still in the kernel. */
 struct wl_spool_cpu {
 	struct wl_spool *spool;
-	struct wl_reader *reader;
+	struct wl_cpu_reader *reader;
 	int pipe_fds[2];
 	int file_fd;
 	size_t in_pipe;

@@ -18,18 +18,18 @@
 #define TASK_RING_BYTES ((size_t)256 << 10)
 #define NEWEST_PER_CPU 65536
 
-struct lane {
+struct cpu_samples {
 	struct wl_user_stack_pages pages;
 	bool awaits_switch;
 };
 
 /* A kernel thread has no registers, and a task without memory no stack and no valid size. */
-static bool parse_dump(const struct wl_perf_sample *sample, struct wl_user_dump *dump)
+static bool parse_dump(const struct wl_watched_sample *sample, struct wl_user_dump *dump)
 {
 	struct wl_cursor bytes = wl_cursor_over(sample, sample->header.size, false);
 	uint64_t room;
 
-	wl_cursor_take(&bytes, offsetof(struct wl_perf_sample, common_type) + sample->raw_size);
+	wl_cursor_take(&bytes, offsetof(struct wl_watched_sample, common_type) + sample->raw_size);
 	dump->abi = wl_cursor_u64(&bytes);
 	dump->registers = wl_cursor_take(&bytes, 8 * (size_t)__builtin_popcountll(dump->mask));
 	room = wl_cursor_u64(&bytes);
@@ -39,11 +39,11 @@ static bool parse_dump(const struct wl_perf_sample *sample, struct wl_user_dump 
 	return !bytes.overrun && dump->stack_size <= room;
 }
 
-static int take_sample(struct wl_user_stacks *stacks, struct lane *lane,
-		       const struct wl_perf_sample *sample)
+static int take_sample(struct wl_user_stacks *stacks, struct cpu_samples *own,
+		       const struct wl_watched_sample *sample)
 {
 	struct wl_user_dump dump = { .mask = stacks->unwinder.arch->perf_mask };
-	__auto_type samples = &lane->pages.samples;
+	__auto_type samples = &own->pages.samples;
 	const struct wl_user_path *path;
 	struct wl_user_sample *kept;
 
@@ -62,7 +62,7 @@ static int take_sample(struct wl_user_stacks *stacks, struct lane *lane,
 	if (!kept)
 		return -ENOMEM;
 	*kept = (struct wl_user_sample){ sample->ts_ns, path, sample->common_pid };
-	lane->awaits_switch = !(sample->common_flags & WL_TRACE_HARDIRQ);
+	own->awaits_switch = !(sample->common_flags & WL_TRACE_HARDIRQ);
 	return 0;
 }
 
@@ -70,26 +70,27 @@ static int take_sample(struct wl_user_stacks *stacks, struct lane *lane,
  * perf's probe may run before or after ftrace's, whichever was attached first. The record of the
  * switch itself comes after both, so its time puts the stack behind its sched_switch.
  */
-static int take_from_tracepoint(struct wl_user_stacks *stacks, const struct wl_perf_record *record)
+static int take_from_tracepoint(struct wl_user_stacks *stacks,
+				const struct wl_watched_record *record)
 {
-	struct lane *lane = wl_map_get(&stacks->lanes, record->cpu);
+	struct cpu_samples *own = wl_map_get(&stacks->per_cpu, record->cpu);
 	uint32_t type = record->header->type;
 
-	if (!lane)
+	if (!own)
 		return 0;
-	if (lane->awaits_switch && type == PERF_RECORD_SWITCH_CPU_WIDE)
-		lane->pages.samples.items[lane->pages.samples.count - 1].ts_ns = record->ts_ns;
-	else if (lane->awaits_switch)
-		lane->pages.samples.count--;
-	lane->awaits_switch = false;
+	if (own->awaits_switch && type == PERF_RECORD_SWITCH_CPU_WIDE)
+		own->pages.samples.items[own->pages.samples.count - 1].ts_ns = record->ts_ns;
+	else if (own->awaits_switch)
+		own->pages.samples.count--;
+	own->awaits_switch = false;
 	if (type == PERF_RECORD_LOST)
 		stacks->lost = true;
 	if (type == PERF_RECORD_SAMPLE)
-		return take_sample(stacks, lane, (const void *)record->header);
+		return take_sample(stacks, own, (const void *)record->header);
 	return 0;
 }
 
-static int take(const struct wl_perf_record *record, void *context)
+static int take(const struct wl_watched_record *record, void *context)
 {
 	const struct perf_event_header *header = record->header;
 	struct wl_user_stacks *stacks = context;
@@ -109,16 +110,17 @@ static int take(const struct wl_perf_record *record, void *context)
 static int add_lanes(struct wl_user_stacks *stacks, const struct wl_session *session)
 {
 	wl_vec_for_each(number, &session->cpus) {
-		struct lane *lane = wl_arena_zalloc(&stacks->unwinder.pool.arena, sizeof(*lane));
-		struct wl_tracedat_cpu *cpu = lane ? wl_vec_add(&stacks->cpus) : NULL;
+		struct cpu_samples *own =
+			wl_arena_zalloc(&stacks->unwinder.pool.arena, sizeof(*own));
+		struct wl_tracedat_cpu *cpu = own ? wl_vec_add(&stacks->cpus) : NULL;
 
-		if (!cpu || wl_map_put(&stacks->lanes, *number, lane))
+		if (!cpu || wl_map_put(&stacks->per_cpu, *number, own))
 			return -ENOMEM;
-		lane->pages.unwinder = &stacks->unwinder;
-		lane->pages.page_size = session->page_size;
+		own->pages.unwinder = &stacks->unwinder;
+		own->pages.page_size = session->page_size;
 		cpu->cpu = *number;
 		cpu->read = wl_user_stack_pages_read;
-		cpu->context = &lane->pages;
+		cpu->context = &own->pages;
 	}
 	return 0;
 }
@@ -214,9 +216,9 @@ void wl_user_stacks_stop(struct wl_user_stacks *stacks, struct wl_notes *warning
 void wl_user_stacks_free(struct wl_user_stacks *stacks)
 {
 	wl_perf_watch_close(&stacks->watch);
-	wl_map_for_each(slot, &stacks->lanes)
-		wl_vec_free(&((struct lane *)slot->value)->pages.samples);
-	wl_map_free(&stacks->lanes);
+	wl_map_for_each(slot, &stacks->per_cpu)
+		wl_vec_free(&((struct cpu_samples *)slot->value)->pages.samples);
+	wl_map_free(&stacks->per_cpu);
 	wl_vec_free(&stacks->cpus);
 	wl_unwinder_free(&stacks->unwinder);
 	*stacks = (struct wl_user_stacks){ 0 };

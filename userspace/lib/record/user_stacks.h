@@ -15,8 +15,8 @@
 struct wl_user_stacks {
 	struct wl_perf_watch watch;
 	struct wl_unwinder unwinder;
-	struct wl_map lanes; /* by CPU */
-	size_t most_per_cpu; /* 0 for no limit */
+	struct wl_map per_cpu; /* by CPU */
+	size_t most_per_cpu;   /* 0 for no limit */
 	int own_pid;
 	bool lost;
 	WL_VEC(struct wl_tracedat_cpu) cpus;

@@ -172,6 +172,20 @@ static inline const struct wl_extras *wl_extras_of(const struct wl_task *task)
 	return task->extras ? task->extras : &none;
 }
 
+/* Since when a task other than the idle one has had that CPU, or WL_UNKNOWN. */
+static inline uint64_t wl_busy_from(const struct wl_tracker *tracker, int number)
+{
+	const struct wl_cpu *cpu = number < 0 ? NULL : tracker->cpus[number];
+
+	return cpu && cpu->task && cpu->task->id.tid ? cpu->since_ns : WL_UNKNOWN;
+}
+
+/* In a trace that has sched_wakeup, sched_waking alone does not show when the task was queued. */
+static inline bool wl_is_waiting(const struct wl_tracker *tracker, const struct wl_task *task)
+{
+	return task->state == WL_RUNNABLE && !(task->wait.stand_in && tracker->has_wakeup);
+}
+
 /* Asks the trace again for the process and cgroup of @task, and the selection about those. */
 void wl_tracker_reconsider(struct wl_tracker *tracker, struct wl_task *task);
 

@@ -3,11 +3,12 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <linux/futex.h>
 
 #include "model/limits.h"
 #include "state/errands.h"
 #include "state/late.h"
+#include "state/reserve.h"
+#include "state/sleep_kind.h"
 #include "state/thresholds.h"
 #include "state/waker.h"
 
@@ -44,13 +45,6 @@ static struct wl_task *find_task(struct wl_tracker *tracker, struct wl_cpu *cpu,
 	return task;
 }
 
-static uint64_t busy_from(const struct wl_tracker *tracker, int number)
-{
-	const struct wl_cpu *cpu = number < 0 ? NULL : tracker->cpus[number];
-
-	return cpu && cpu->task && cpu->task->id.tid ? cpu->since_ns : WL_UNKNOWN;
-}
-
 static int valid_cpu(int number, int otherwise)
 {
 	return number >= 0 && number < WL_MAX_CPUS ? number : otherwise;
@@ -65,7 +59,7 @@ static void enqueue(struct wl_tracker *tracker, struct wl_task *task, uint64_t t
 	wait->move_count = 1;
 	wait->prio = task->priority.now;
 	wait->base_prio = task->priority.base;
-	wait->busy_from_ns = WL_MIN(wait->busy_from_ns, busy_from(tracker, cpu));
+	wait->busy_from_ns = WL_MIN(wait->busy_from_ns, wl_busy_from(tracker, cpu));
 	set_state(task, WL_RUNNABLE, wait->due_ns);
 }
 
@@ -83,7 +77,7 @@ static void begin_wake(struct wl_tracker *tracker, struct wl_cpu *cpu, struct wl
 	task->woken_early = false;
 	wait->due_ns = wait->waking_ns = event->ts_ns;
 	wait->waking_cpu = (short)event->cpu;
-	wait->busy_from_ns = busy_from(tracker, event->cpu);
+	wait->busy_from_ns = wl_busy_from(tracker, event->cpu);
 	wait->preempted = false;
 	wait->is_first = event->kind == WL_WAKEUP_NEW;
 	wl_note_waker(tracker, cpu, task, event);
@@ -137,7 +131,7 @@ static int on_migrate(struct wl_tracker *tracker, struct wl_cpu *cpu, const stru
 	if (task->state != WL_RUNNABLE)
 		return 0;
 	wl_wait_add_move(&task->wait, event->ts_ns, target);
-	task->wait.busy_from_ns = WL_MIN(task->wait.busy_from_ns, busy_from(tracker, target));
+	task->wait.busy_from_ns = WL_MIN(task->wait.busy_from_ns, wl_busy_from(tracker, target));
 	return 0;
 }
 
@@ -230,17 +224,11 @@ static void end_yield(struct wl_tracker *tracker, struct wl_cpu *cpu, const stru
 	enqueue(tracker, task, event->ts_ns, -1);
 }
 
-/* In a trace that has sched_wakeup, sched_waking alone does not show when the task was queued. */
-static bool is_waiting(const struct wl_tracker *tracker, const struct wl_task *task)
-{
-	return task->state == WL_RUNNABLE && !(task->wait.stand_in && tracker->has_wakeup);
-}
-
 static int switch_in(struct wl_tracker *tracker, struct wl_task *task, const struct wl_event *event,
 		     uint64_t last_turn_ns)
 {
 	struct wl_wait *wait = &task->wait;
-	bool counts = is_waiting(tracker, task);
+	bool counts = wl_is_waiting(tracker, task);
 
 	if (task->state != WL_RUNNABLE || !wait->preempted)
 		task->entering_futex = WL_NO_FUTEX;
@@ -262,40 +250,6 @@ static int switch_in(struct wl_tracker *tracker, struct wl_task *task, const str
 	return tracker->on_wait ? tracker->on_wait(task, wait, tracker->context) : 0;
 }
 
-/* A vote in which each real-time task's time counts against the leader's. */
-static void count_turn(struct wl_reserve *reserve, int tid, uint64_t ns)
-{
-	if (tid == reserve->user) {
-		reserve->lead_ns = WL_MIN(reserve->lead_ns + ns, NS_PER_S);
-	} else if (ns > reserve->lead_ns) {
-		reserve->user = tid;
-		reserve->lead_ns = WL_MIN(ns - reserve->lead_ns, NS_PER_S);
-	} else {
-		reserve->lead_ns -= ns;
-	}
-}
-
-static bool is_limited(int prio)
-{
-	return wl_is_real_time(prio) && prio != WL_DEADLINE_PRIO;
-}
-
-/* After its timer, the fair server shows as a normal task that gets a real-time one's CPU. */
-static void follow_reserve(const struct wl_tracker *tracker, struct wl_cpu *cpu,
-			   const struct wl_event *event)
-{
-	const struct wl_event_task *prev = &event->sched_switch.prev;
-	const struct wl_event_task *next = &event->sched_switch.next;
-	uint64_t timer_ns = tracker->timers.deadline_refill_ns;
-
-	if (is_limited(prev->prio))
-		count_turn(&cpu->reserve, prev->tid, event->ts_ns - cpu->since_ns);
-	if (!next->tid || is_limited(next->prio))
-		cpu->reserve.serving = false;
-	else if (is_limited(prev->prio) && !wl_is_real_time(next->prio) && timer_ns)
-		cpu->reserve.serving = event->ts_ns - timer_ns <= WL_SERVER_START_NS;
-}
-
 static int on_switch(struct wl_tracker *tracker, struct wl_cpu *cpu, const struct wl_event *event)
 {
 	struct wl_task *prev = find_task(tracker, cpu, &event->sched_switch.prev);
@@ -304,7 +258,7 @@ static int on_switch(struct wl_tracker *tracker, struct wl_cpu *cpu, const struc
 
 	if (!prev || !next)
 		return -ENOMEM;
-	follow_reserve(tracker, cpu, event);
+	wl_follow_reserve(tracker, cpu, event);
 	cpu->prev = prev;
 	cpu->task = next;
 	cpu->since_ns = event->ts_ns;
@@ -385,101 +339,6 @@ static int note_current(struct wl_tracker *tracker, struct wl_cpu *cpu,
 	return 0;
 }
 
-static enum wl_futex futex_of_call(const struct wl_event *event)
-{
-	switch (event->futex.op) {
-	case -1:
-		return WL_SOME_FUTEX;
-	case FUTEX_WAIT:
-		return event->futex.has_timeout ? WL_FUTEX_REST : WL_FUTEX_LOCK;
-	case FUTEX_LOCK_PI:
-	case FUTEX_LOCK_PI2:
-		return WL_FUTEX_LOCK;
-	case FUTEX_WAIT_BITSET:
-	case FUTEX_WAIT_REQUEUE_PI:
-		return WL_FUTEX_REST;
-	default:
-		return WL_NO_FUTEX;
-	}
-}
-
-/* What a function on the way to a sleep adds to @known. */
-static enum wl_futex futex_of_function(enum wl_futex known, const struct wl_function *function)
-{
-	if (function->roles & WL_ROLE_PI_FUTEX)
-		return WL_FUTEX_LOCK;
-	return known ? known : WL_SOME_FUTEX;
-}
-
-static int note_yield(struct wl_tracker *tracker, struct wl_task *task, uint64_t ts_ns)
-{
-	if (!wl_tracker_extras(tracker, task))
-		return -ENOMEM;
-	task->extras->yield_ns = ts_ns;
-	return 0;
-}
-
-static int on_call(struct wl_tracker *tracker, const struct wl_event *event)
-{
-	const struct wl_function *called = wl_function_at(tracker->functions, event->call.ip);
-	struct wl_task *task;
-
-	if (!wl_plays(called, WL_ROLE_FUTEX | WL_ROLE_YIELD) || event->tid == WL_NO_TID)
-		return 0;
-	task = wl_tracker_meet(tracker, event, event->tid);
-	if (!task)
-		return -ENOMEM;
-	if (called->roles & WL_ROLE_YIELD)
-		return note_yield(tracker, task, event->ts_ns);
-	if (called->roles & WL_ROLE_FUTEX_SLEEP)
-		task->entering_futex = futex_of_function(task->entering_futex, called);
-	else if (task->entering_futex == WL_SOME_FUTEX)
-		task->entering_futex = WL_NO_FUTEX;
-	return 0;
-}
-
-static void on_switch_stack(struct wl_tracker *tracker, struct wl_wait *wait,
-			    const struct wl_stack *stack)
-{
-	enum wl_futex futex = WL_NO_FUTEX;
-
-	if (wait->out_state != 'S' || !stack->depth)
-		return;
-	for (unsigned int i = 0; i < stack->depth; i++) {
-		const struct wl_function *function =
-			wl_function_at(tracker->functions, stack->ips[i]);
-
-		if (wl_plays(function, WL_ROLE_FUTEX))
-			futex = futex_of_function(futex ? futex : wait->futex, function);
-	}
-	if (futex)
-		wait->futex = futex;
-}
-
-static int on_blocked_reason(struct wl_tracker *tracker, const struct wl_event *event)
-{
-	struct wl_task *task = wl_tracker_task(tracker, event->blocked_reason.tid);
-
-	if (task)
-		task->wait.slept_in =
-			wl_function_at(tracker->functions, event->blocked_reason.caller);
-	return 0;
-}
-
-/* What the running task does of its own accord. */
-static int on_own_call(struct wl_tracker *tracker, struct wl_task *task,
-		       const struct wl_event *event)
-{
-	if (!task || task->id.tid != event->tid)
-		return 0;
-	if (event->kind == WL_YIELD) {
-		tracker->has_yields = true;
-		return note_yield(tracker, task, event->ts_ns);
-	}
-	task->entering_futex = event->kind == WL_FUTEX_ENTRY ? futex_of_call(event) : WL_NO_FUTEX;
-	return 0;
-}
-
 static int on_timer(struct wl_tracker *tracker, struct wl_cpu *cpu, const struct wl_event *event)
 {
 	if (wl_timers_feed(&tracker->timers, &cpu->timers, event))
@@ -530,7 +389,7 @@ static int dispatch(struct wl_tracker *tracker, struct wl_cpu *cpu, const struct
 	case WL_SET_PRIO:
 		return on_set_prio(tracker, cpu, event);
 	case WL_BLOCKED_REASON:
-		return on_blocked_reason(tracker, event);
+		return wl_sleep_see_reason(tracker, event);
 	case WL_RENAME:
 		return wl_tracker_named(tracker, cpu, &event->task) ? 0 : -ENOMEM;
 	case WL_TIMER_START:
@@ -551,7 +410,7 @@ static int dispatch(struct wl_tracker *tracker, struct wl_cpu *cpu, const struct
 	case WL_FUTEX_ENTRY:
 	case WL_FUTEX_EXIT:
 	case WL_YIELD:
-		return on_own_call(tracker, cpu->task, event);
+		return wl_sleep_see_syscall(tracker, cpu->task, event);
 	default:
 		return 0;
 	}
@@ -576,7 +435,7 @@ int wl_tracker_feed(const struct wl_event *event, void *context)
 	if (event->kind == WL_LOST)
 		on_loss(tracker, cpu, event);
 	else if (event->kind == WL_CALL)
-		return on_call(tracker, event);
+		return wl_sleep_see_call(tracker, event);
 	else if (event->kind == WL_LATE)
 		return wl_late_feed(tracker, event);
 	/* A source may yield more than was asked for, which must not change the result. */
@@ -589,7 +448,7 @@ int wl_tracker_feed(const struct wl_event *event, void *context)
 	if (!ret && event->stack.depth && cpu->prev &&
 	    (event->kind == WL_STACK ? cpu->last_kind : event->kind) == WL_SWITCH &&
 	    event->tid == cpu->prev->id.tid)
-		on_switch_stack(tracker, &cpu->prev->wait, &event->stack);
+		wl_sleep_see_stack(tracker, &cpu->prev->wait, &event->stack);
 	if (unlikely(event->kind == WL_STACK) && cpu->last_kind == WL_SAMPLE)
 		wl_late_see_stack(tracker, cpu, event);
 	cpu->last_kind = event->kind;
@@ -636,55 +495,4 @@ int wl_tracker_finish(struct wl_tracker *tracker, int ret, struct wl_error *erro
 			"sched:sched_waking and sched:sched_wakeup, or use `whylate record`");
 	warn_of_gaps(tracker);
 	return tracker->selection ? wl_selection_check(tracker->selection, error) : 0;
-}
-
-/* A sleeper is due once its timer is, if the trace would have shown that timer run. */
-static void end_sleep(const struct wl_tracker *tracker, const struct wl_task *task,
-		      struct wl_wait *wait)
-{
-	uint64_t due_ns = wl_extras_of(task)->alarm.due_ns;
-
-	wait->due_ns = wait->waking_ns = wait->runnable_ns = wait->end_ns;
-	wait->by_timer = due_ns && due_ns < wait->end_ns && !wl_wait_is_block(wait) &&
-			 (tracker->gated || tracker->trace->kinds & WL_KIND(WL_TIMER_ENTRY));
-	if (wait->by_timer)
-		wait->due_ns = WL_MAX(due_ns, wait->out_ns);
-	wait->chain_ns = wait->due_ns;
-	wait->waking_cpu = wait->wakeup_cpu = wait->cpu = task->running_on;
-	wait->moves[0] = (struct wl_move){ wait->end_ns, wait->cpu };
-	wait->move_count = 1;
-	wait->busy_from_ns = busy_from(tracker, wait->cpu);
-	wait->prio = task->priority.now;
-	wait->base_prio = task->priority.base;
-	wait->timer_prio = WL_NO_PRIO;
-	wait->waker = wait->link = WL_NO_TID;
-	wait->woken_by = NULL;
-	wait->timer_unseen = false;
-}
-
-bool wl_open_wait(const struct wl_tracker *tracker, const struct wl_task *task,
-		  struct wl_wait *wait)
-{
-	if (task->state != WL_SLEEPING && (!is_waiting(tracker, task) || task->woken_early))
-		return false;
-	*wait = task->wait;
-	wait->end_ns = tracker->trace->last_ns;
-	wait->last_turn_ns = WL_UNKNOWN;
-	wait->refill_ns = 0;
-	if (task->state == WL_SLEEPING)
-		end_sleep(tracker, task, wait);
-	wait->cpu = (short)wait->moves[wait->move_count - 1].cpu;
-	/* On a CPU that was not traced, it may have run long ago. */
-	return wait->cpu >= 0 && tracker->cpus[wait->cpu];
-}
-
-uint64_t wl_open_delay_ns(const struct wl_tracker *tracker, const struct wl_task *task,
-			  bool blocked)
-{
-	struct wl_wait wait;
-
-	if (!wl_open_wait(tracker, task, &wait) ||
-	    wl_wait_start_ns(&wait, blocked) < tracker->whole_from_ns)
-		return 0;
-	return wait.end_ns - wl_wait_start_ns(&wait, blocked);
 }

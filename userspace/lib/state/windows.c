@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "model/markers.h"
+#include "state/open_wait.h"
 #include "state/thresholds.h"
 
 /* Spans that match and lie deeper than this in others that match are not seen. */

@@ -7,8 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
-int wl_reader_open(struct wl_reader *reader, const struct wl_session *session, int cpu,
-		   struct wl_error *error)
+int wl_cpu_reader_open(struct wl_cpu_reader *reader, const struct wl_session *session, int cpu,
+		       struct wl_error *error)
 {
 	char file[64];
 
@@ -19,7 +19,7 @@ int wl_reader_open(struct wl_reader *reader, const struct wl_session *session, i
 	return WL_MIN(reader->fd, 0);
 }
 
-int wl_reader_read(struct wl_reader *reader, void *page, struct wl_error *error)
+int wl_cpu_reader_read(struct wl_cpu_reader *reader, void *page, struct wl_error *error)
 {
 	ssize_t size = read(reader->fd, page, reader->page_size);
 
@@ -34,7 +34,7 @@ int wl_reader_read(struct wl_reader *reader, void *page, struct wl_error *error)
 		       strerror(errno));
 }
 
-void wl_reader_close(struct wl_reader *reader)
+void wl_cpu_reader_close(struct wl_cpu_reader *reader)
 {
 	if (reader->fd >= 0)
 		close(reader->fd);

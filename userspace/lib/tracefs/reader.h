@@ -5,16 +5,16 @@
 
 #include "tracefs/session.h"
 
-struct wl_reader {
+struct wl_cpu_reader {
 	int cpu;
 	int fd;
 	size_t page_size;
 };
 
-int wl_reader_open(struct wl_reader *reader, const struct wl_session *session, int cpu,
-		   struct wl_error *error);
+int wl_cpu_reader_open(struct wl_cpu_reader *reader, const struct wl_session *session, int cpu,
+		       struct wl_error *error);
 /* Returns 1 with a page, which may be partly filled; 0 if there is nothing now; or -errno. */
-int wl_reader_read(struct wl_reader *reader, void *page, struct wl_error *error);
-void wl_reader_close(struct wl_reader *reader);
+int wl_cpu_reader_read(struct wl_cpu_reader *reader, void *page, struct wl_error *error);
+void wl_cpu_reader_close(struct wl_cpu_reader *reader);
 
 #endif

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "model/limits.h"
+#include "state/open_wait.h"
 #include "write/perfetto_calls.h"
 
 struct thread {

@@ -70,8 +70,9 @@ static void note_damage(struct indexer *x, const char *how)
 
 static int add_gap(struct indexer *x, int cpu, uint64_t from_ns, uint64_t until_ns)
 {
-	int ret = wl_gaps_add(&x->index->gaps, (struct wl_gap){ from_ns, WL_MAX(from_ns, until_ns),
-								WL_UNKNOWN, cpu });
+	int ret = wl_gaps_add(
+		&x->index->gaps,
+		(struct wl_loss_gap){ from_ns, WL_MAX(from_ns, until_ns), WL_UNKNOWN, cpu });
 
 	return ret == -E2BIG ? refuse(x, "gaps", WL_MAX_GAPS) : ret;
 }

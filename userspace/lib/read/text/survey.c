@@ -59,7 +59,7 @@ static void count_lines(struct tally *tally, uint64_t count, uint64_t first_line
 	tally->count += count;
 }
 
-static int add_gap(struct surveyor *s, struct wl_gap gap)
+static int add_gap(struct surveyor *s, struct wl_loss_gap gap)
 {
 	int ret = wl_gaps_add(&s->survey->gaps, gap);
 
@@ -88,7 +88,7 @@ static int note_loss(struct surveyor *s, int number, uint64_t count)
 			*sum = WL_UNKNOWN;
 		return 0;
 	}
-	ret = add_gap(s, (struct wl_gap){ cpu->last_ns, WL_UNKNOWN, count, number });
+	ret = add_gap(s, (struct wl_loss_gap){ cpu->last_ns, WL_UNKNOWN, count, number });
 	cpu->open_gap = s->survey->gaps.list.count;
 	return ret;
 }
@@ -160,9 +160,9 @@ static int note_damage(struct surveyor *s, const struct wl_event *event)
 	count_lines(s->events ? &s->broken : &s->foreign, pending.count, pending.first_line);
 	if (!s->events)
 		return 0;
-	return add_gap(s, (struct wl_gap){ WL_MIN(s->latest_ns, event->ts_ns),
-					   WL_MAX(s->latest_ns, event->ts_ns), WL_UNKNOWN,
-					   event->cpu });
+	return add_gap(s, (struct wl_loss_gap){ WL_MIN(s->latest_ns, event->ts_ns),
+						WL_MAX(s->latest_ns, event->ts_ns), WL_UNKNOWN,
+						event->cpu });
 }
 
 static int note_event(struct surveyor *s, const struct wl_text_record *record)
@@ -175,13 +175,13 @@ static int note_event(struct surveyor *s, const struct wl_text_record *record)
 		ret = note_damage(s, event);
 	/* Where time goes back, the parts are those of different CPUs, and nothing is missing. */
 	if (!ret && s->interrupted && event->ts_ns > s->latest_ns)
-		ret = add_gap(
-			s, (struct wl_gap){ s->latest_ns, event->ts_ns, WL_UNKNOWN, event->cpu });
+		ret = add_gap(s, (struct wl_loss_gap){ s->latest_ns, event->ts_ns, WL_UNKNOWN,
+						       event->cpu });
 	s->interrupted = false;
 	if (!ret && event->ts_ns < s->latest_ns)
 		ret = note_late(s, record);
 	if (cpu->open_gap) {
-		struct wl_gap *gap = &s->survey->gaps.list.items[cpu->open_gap - 1];
+		struct wl_loss_gap *gap = &s->survey->gaps.list.items[cpu->open_gap - 1];
 
 		gap->until_ns = WL_MAX(gap->from_ns, event->ts_ns);
 		cpu->open_gap = 0;
