@@ -22,7 +22,7 @@ struct sample {
 
 static const void *field(const struct sample *sample, int index)
 {
-	return (const char *)&sample->head->common_type + sample->offsets[index];
+	return wl_watched_fields(sample->head) + sample->offsets[index];
 }
 
 static int int_field(const struct sample *sample, int index)
@@ -33,7 +33,7 @@ static int int_field(const struct sample *sample, int index)
 /* A __data_loc: its low half is where the string starts. */
 static const char *string_field(const struct sample *sample, int index)
 {
-	return (const char *)&sample->head->common_type + (int_field(sample, index) & 0xffff);
+	return wl_watched_fields(sample->head) + (int_field(sample, index) & 0xffff);
 }
 
 static struct wl_census_task *get_task(struct wl_census *census, int tid)

@@ -19,6 +19,12 @@ struct wl_watched_sample {
 	int32_t common_pid; /* in the initial namespace */
 };
 
+/* The tracepoint's record, from which the offsets of its format count. */
+static inline const char *wl_watched_fields(const struct wl_watched_sample *sample)
+{
+	return (const char *)sample + offsetof(struct wl_watched_sample, common_type);
+}
+
 struct wl_watched_record {
 	const struct perf_event_header *header;
 	uint64_t ts_ns;

@@ -45,8 +45,7 @@ static int take_sample(const struct wl_watched_record *record, void *context)
 	root = sample->common_pid;
 	own = sample->tid;
 	if (sample->common_type == survey->wait_task_type && own == gettid() && survey->poked) {
-		memcpy(&root, (const char *)&sample->common_type + survey->waited_for_offset,
-		       sizeof(root));
+		memcpy(&root, wl_watched_fields(sample) + survey->waited_for_offset, sizeof(root));
 		own = survey->poked;
 	}
 	return root > 0 ? wl_map_put(&survey->pidns->by_own, own, (void *)(uintptr_t)root) : 0;

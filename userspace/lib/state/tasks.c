@@ -143,13 +143,12 @@ struct wl_task *wl_tracker_meet(struct wl_tracker *tracker, const struct wl_even
 	return task;
 }
 
-struct wl_task *wl_tracker_name(struct wl_tracker *tracker, struct wl_cpu *cpu,
-				const struct wl_event_task *named)
+struct wl_task *wl_tracker_name(struct wl_tracker *tracker, const struct wl_event_task *named)
 {
 	struct wl_seen_name *seen = &tracker->seen[(unsigned int)named->tid % WL_SEEN_NAMES];
-	struct wl_task *task = named->tid ? wl_tracker_task(tracker, named->tid) : &cpu->idle;
+	struct wl_task *task = wl_tracker_task(tracker, named->tid);
 
-	if (!task || (task->state == WL_DEAD && named->tid))
+	if (!task || task->state == WL_DEAD)
 		task = add_task(tracker, named->tid);
 	if (!task || rename_task(tracker, task,
 				 named->comm[0] || task->id.comm ?

@@ -90,7 +90,7 @@ struct wl_cpu {
 
 /* A task's name as a payload last had it, to compare the next with. */
 struct wl_seen_name {
-	const struct wl_task *task;
+	struct wl_task *task; /* the latest with its id, or NULL */
 	char comm[16];
 };
 
@@ -144,21 +144,22 @@ static inline struct wl_cpu *wl_tracker_cpu(struct wl_tracker *tracker, int numb
 					       wl_tracker_add_cpu(tracker, number);
 }
 
-/* wl_tracker_named() for every case. */
-struct wl_task *wl_tracker_name(struct wl_tracker *tracker, struct wl_cpu *cpu,
-				const struct wl_event_task *named);
+/* wl_tracker_named() for every task but the idle one. */
+struct wl_task *wl_tracker_name(struct wl_tracker *tracker, const struct wl_event_task *named);
 
 /* The living task that a payload names, with its name brought up to date. */
 static inline struct wl_task *wl_tracker_named(struct wl_tracker *tracker, struct wl_cpu *cpu,
 					       const struct wl_event_task *named)
 {
-	struct wl_task *task = named->tid ? wl_tracker_task(tracker, named->tid) : &cpu->idle;
 	const struct wl_seen_name *seen = &tracker->seen[(unsigned int)named->tid % WL_SEEN_NAMES];
+	struct wl_task *task = seen->task;
 
-	if (likely(task && seen->task == task && task->state != WL_DEAD &&
+	if (!named->tid)
+		return &cpu->idle;
+	if (likely(task && task->id.tid == named->tid && task->state != WL_DEAD &&
 		   !memcmp(seen->comm, named->comm, sizeof(seen->comm))))
 		return task;
-	return wl_tracker_name(tracker, cpu, named);
+	return wl_tracker_name(tracker, named);
 }
 
 /* Its extras, to be written to. */

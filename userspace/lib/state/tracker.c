@@ -31,8 +31,8 @@ static void forget_if_stale(struct wl_tracker *tracker, struct wl_task *task)
 	wl_clear_alarm(task);
 }
 
-static struct wl_task *find_task(struct wl_tracker *tracker, struct wl_cpu *cpu,
-				 const struct wl_event_task *named)
+static inline struct wl_task *find_task(struct wl_tracker *tracker, struct wl_cpu *cpu,
+					const struct wl_event_task *named)
 {
 	struct wl_task *task = wl_tracker_named(tracker, cpu, named);
 
