@@ -30,6 +30,8 @@ void wl_decoder_free(struct wl_decoder *decoder)
 {
 	if (!decoder)
 		return;
+	if (decoder->has_shape)
+		regfree(&decoder->shape);
 	wl_arena_free(&decoder->arena);
 	wl_map_free(&decoder->strings);
 	free(decoder);
@@ -88,6 +90,17 @@ int wl_decoder_add_format(struct wl_decoder *decoder, const char *system, const 
 	*id_line = '\0';
 	snprintf(name, sizeof(name), "%.128s:%s", system, head + strlen("name: "));
 	return add_type(decoder, id, name, text, length);
+}
+
+int wl_decoder_parse_all(struct wl_decoder *decoder)
+{
+	for (size_t id = 0; id < WL_EVENT_IDS; id++) {
+		struct wl_type *type = decoder->types[id];
+
+		if (type && !type->parsed && wl_type_parse(decoder, type))
+			return -ENOMEM;
+	}
+	return 0;
 }
 
 /* A line is: 0xffffffff81e00000 : "Rescheduling interrupts" */

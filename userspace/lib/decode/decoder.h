@@ -23,6 +23,9 @@ void wl_decoder_set_layout(struct wl_decoder *decoder, struct wl_layout layout);
 int wl_decoder_add_format(struct wl_decoder *decoder, const char *system, const char *text,
 			  size_t length);
 
+/* Reads the rest of every format now. Returns 0 or -ENOMEM. */
+int wl_decoder_parse_all(struct wl_decoder *decoder);
+
 /* Adds the text of printk_formats: the constant strings that records point to. 0 or -ENOMEM. */
 int wl_decoder_add_strings(struct wl_decoder *decoder, const char *text, size_t length);
 

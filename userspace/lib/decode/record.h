@@ -3,6 +3,8 @@
 #ifndef WL_DECODE_RECORD_H
 #define WL_DECODE_RECORD_H
 
+#include <regex.h>
+
 #include "decode/page.h"
 #include "kernel/events.h"
 #include "model/trace.h"
@@ -87,6 +89,8 @@ struct wl_decoder {
 	struct wl_layout layout;
 	struct wl_arena arena;
 	size_t format_bytes;
+	regex_t shape; /* of a field's line */
+	bool has_shape;
 	struct wl_map strings; /* by address */
 	struct wl_task_states states;
 	struct wl_record last;

@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <event-parse.h>
 #include <pthread.h>
-#include <regex.h>
 #include <stdio.h>
 
 #include "base/text.h"
@@ -44,15 +43,15 @@ static void simplify_array_length(char *line)
 }
 
 /* All the fields go in the library's list of common ones, which a blank line ends. */
-static char *safe_format(const char *text, size_t *size)
+static char *safe_format(struct wl_decoder *decoder, const char *text, size_t *size)
 {
 	char *safe = NULL, line[MAX_LINE];
 	size_t fields = 0, length;
-	regex_t shape;
 	FILE *out;
 
-	if (regcomp(&shape, FIELD_SHAPE, REG_EXTENDED | REG_NOSUB))
+	if (!decoder->has_shape && regcomp(&decoder->shape, FIELD_SHAPE, REG_EXTENDED | REG_NOSUB))
 		return NULL;
+	decoder->has_shape = true;
 	out = open_memstream(&safe, size);
 	if (out) {
 		fputs("name: event\nID: 1\nformat:\n", out);
@@ -60,13 +59,13 @@ static char *safe_format(const char *text, size_t *size)
 			length = strcspn(text, "\n");
 			wl_copy_text(line, sizeof(line), text, length);
 			simplify_array_length(line);
-			if (!regexec(&shape, line, 0, NULL, 0) && !strstr(line, MACRO_SUFFIX))
+			if (!regexec(&decoder->shape, line, 0, NULL, 0) &&
+			    !strstr(line, MACRO_SUFFIX))
 				fields += fprintf(out, "%s\n", line) > 0;
 		}
 		fputs("\n\nprint fmt: \"\"\n", out);
 		fclose(out);
 	}
-	regfree(&shape);
 	return safe;
 }
 
@@ -153,7 +152,7 @@ static int parse_fields(struct wl_decoder *decoder, struct wl_type *type)
 	struct tep_handle *tep = tep_alloc();
 	struct tep_event *event = NULL;
 	size_t size;
-	char *safe = safe_format(type->text, &size);
+	char *safe = safe_format(decoder, type->text, &size);
 	int ret = tep && safe ? 0 : -ENOMEM;
 
 	if (!ret) {

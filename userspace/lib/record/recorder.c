@@ -301,6 +301,9 @@ int wl_recorder_dictionary(struct wl_recorder *recorder, struct wl_dictionary *d
 		return wl_fail_memory(error);
 	ret = wl_dictionary_init(dictionary, &recorder->description, names->text, error);
 	wl_symbol_text_release(names);
+	/* Once events come, this would delay a watched task on our CPU, and be caught. */
+	if (!ret && wl_decoder_parse_all(dictionary->decoder))
+		return wl_fail_memory(error);
 	return ret;
 }
 
