@@ -135,7 +135,10 @@ static void every_row_from_a_record(void **state)
 	}
 }
 
-/* Calls and stacks have layouts of their own in text: see cli/text.test. */
+/*
+ * Calls and stacks have layouts of their own in text: see cli/text.test. The timerlat tracer's
+ * events are told again as others: see cli/timerlat.test.
+ */
 static void every_row_from_text(void **state)
 {
 	(void)state;
@@ -145,7 +148,8 @@ static void every_row_from_text(void **state)
 		char body[1024], *at = body;
 
 		if (WL_KIND(row->kind) &
-		    (WL_CALL_KINDS | WL_KIND(WL_STACK) | WL_KIND(WL_USER_STACK)))
+		    (WL_CALL_KINDS | WL_KIND(WL_STACK) | WL_KIND(WL_USER_STACK) |
+		     WL_KIND(WL_TIMERLAT) | WL_KIND(WL_NOISE)))
 			continue;
 		at += sprintf(at, "%s:", strchr(row->name, ':') + 1);
 		wl_for_each_row_field(field, row) {

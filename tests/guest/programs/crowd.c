@@ -63,7 +63,7 @@ static void start_threads(unsigned int count, void *(*body)(void *))
 	}
 }
 
-static void wait_on_condition(unsigned int count)
+static void *wait_on_condition(void *count)
 {
 	static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 	static pthread_cond_t never = PTHREAD_COND_INITIALIZER;
@@ -71,13 +71,14 @@ static void wait_on_condition(unsigned int count)
 
 	prctl(PR_SET_NAME, "waiter");
 	pthread_mutex_lock(&mutex);
-	while (count--) {
+	for (unsigned int i = 0; i < *(unsigned int *)count; i++) {
 		clock_gettime(CLOCK_MONOTONIC, &until);
 		until.tv_nsec += NS_PER_S / 200;
 		until.tv_sec += until.tv_nsec / NS_PER_S;
 		until.tv_nsec %= NS_PER_S;
 		pthread_cond_clockwait(&never, &mutex, CLOCK_MONOTONIC, &until);
 	}
+	return NULL;
 }
 
 static int run_in_cgroup(const char *directory, char **command)
@@ -113,7 +114,12 @@ int main(int argc, char **argv)
 	} else if (count && !strcmp(argv[1], "churn")) {
 		start_threads(count, live_briefly);
 	} else if (count && !strcmp(argv[1], "condvar")) {
-		wait_on_condition(count);
+		pthread_t waiter;
+
+		/* A thread, since a process's exit blocks while the host closes its files. */
+		if (pthread_create(&waiter, NULL, wait_on_condition, &count))
+			errx(1, "cannot start the waiter");
+		pthread_join(waiter, NULL);
 	} else {
 		errx(2, "wrong usage; see the top of crowd.c");
 	}
