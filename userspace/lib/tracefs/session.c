@@ -157,7 +157,8 @@ int wl_session_open(struct wl_session *session, const struct wl_trace_options *o
 	int ret;
 
 	*session = (struct wl_session){ .options = *options,
-					.calls = { &session->instance, &session->options } };
+					.calls = { .instance = &session->instance,
+						   .options = &session->options } };
 	ret = wl_instance_create(&session->instance, error);
 	if (ret)
 		return ret;
