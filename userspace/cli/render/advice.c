@@ -67,12 +67,13 @@ static const char *suspects_of_unknown(const struct wl_explanation *explanation,
 static void say_stolen(const struct wl_stolen_time *stolen, uint64_t ns, sentence_fn emit,
 		       void *context)
 {
+	bool is_virtual = stolen->steal_ns != WL_UNKNOWN;
 	struct sentence words = { "" };
 
-	if (stolen->steal_ns == WL_UNKNOWN && stolen->smis == WL_UNKNOWN)
+	if (!is_virtual && stolen->smis == WL_UNKNOWN)
 		return;
 	sentence_add(&words, "In the %s around it", show_duration(stolen->over_ns).text);
-	if (stolen->steal_ns != WL_UNKNOWN) {
+	if (is_virtual) {
 		sentence_add(&words, ", this CPU's steal time rose by %s",
 			     stolen->steal_ns ? show_duration(stolen->steal_ns).text : "nothing");
 		if (stolen->steal_ns + STEAL_UNIT_NS < ns / 2)
@@ -82,10 +83,14 @@ static void say_stolen(const struct wl_stolen_time *stolen, uint64_t ns, sentenc
 		else
 			sentence_add(&words, ", so it may be the hypervisor");
 	}
+	/* A virtual machine, which is what has steal time, cannot count its host's SMIs. */
 	if (stolen->smis != WL_UNKNOWN)
-		sentence_add(&words, "%s the count of SMIs rose by %" PRIu64 ", %s",
-			     stolen->steal_ns != WL_UNKNOWN ? ";" : ",", stolen->smis,
-			     stolen->smis ? "so it may be firmware" : "which rules firmware out");
+		sentence_add(
+			&words, "%s the count of SMIs rose by %" PRIu64 ", %s",
+			is_virtual ? ";" : ",", stolen->smis,
+			stolen->smis ? "so it may be firmware" :
+			is_virtual   ? "which rules out this guest's firmware, but not its host's" :
+				       "which rules firmware out");
 	sentence_add(&words, ".");
 	emit(words.text, context);
 }

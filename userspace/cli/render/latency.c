@@ -84,7 +84,7 @@ static void print_histogram(const struct wl_task_latency *row, const struct wl_r
 	     bin <= bin_of(row->max_delay_ns); bin++)
 		printf("  below %8s %8" PRIu64 "%s%.*s\n", show_duration(NS_PER_US << bin).text,
 		       bins[bin], bins[bin] ? "  " : "",
-		       (int)((bins[bin] * BAR_WIDTH + tallest - 1) / tallest), bar);
+		       bins[bin] ? (int)((bins[bin] * BAR_WIDTH - 1) / tallest) + 1 : 0, bar);
 }
 
 /* What the table's figures leave out, for the task where it matters most. */
