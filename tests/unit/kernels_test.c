@@ -291,6 +291,18 @@ static const char *function_under_tick(const char *frames)
 	return function_of(assert_worst(servo, WL_CAUSE_PREEMPT_OFF, hog.tid));
 }
 
+static void a_helper_that_a_stack_lands_in_is_not_named(void **state)
+{
+	(void)state;
+	assert_string_equal(
+		function_under_tick(INTERRUPT "number vsnprintf seq_printf show_device vfs_read"),
+		"show_device");
+	assert_string_equal(function_under_tick(INTERRUPT "_find_next_bit scan_device vfs_read"),
+			    "scan_device");
+	assert_string_equal(function_under_tick(INTERRUPT "__get_user_pages vfs_read"),
+			    "__get_user_pages");
+}
+
 static void stacks_are_read_through_every_entry_code(void **state)
 {
 	(void)state;
@@ -423,6 +435,7 @@ int main(void)
 		SCENARIO(a_late_interrupt_at_an_unlock_names_the_owner),
 		SCENARIO(a_late_interrupt_anywhere_else_stays_unknown),
 		SCENARIO(an_inline_enable_is_inferred_where_no_time_was_stolen),
+		SCENARIO(a_helper_that_a_stack_lands_in_is_not_named),
 		SCENARIO(stacks_are_read_through_every_entry_code),
 		SCENARIO(work_on_the_way_to_user_mode_is_the_tasks),
 		SCENARIO(spread_time_goes_to_the_common_caller_and_never_to_a_lock),

@@ -115,6 +115,23 @@ static const struct {
 	  "__arch_copy_* __arch_clear_user clear_page* copy_page copy_page_to_iter* "
 	  "copy_page_from_iter* copy_folio_from_iter* copy_mc_* __check_object_size "
 	  "check_stack_object bpf_lsm_* __x86_return_thunk __x86_indirect_* srso_* retbleed_* its_return_thunk" },
+	{ WL_ROLE_PRIMITIVE,
+	  "__get_user_1 __get_user_2 __get_user_4 __get_user_8 __put_user_* strncpy_from_user "
+	  "strnlen_user __check_heap_object __virt_addr_valid is_vmalloc_addr *pte_offset_map "
+	  "*pte_offset_map_lock static_key_count" },
+	/* Formatting text. */
+	{ WL_ROLE_PRIMITIVE,
+	  "vsnprintf vscnprintf snprintf scnprintf sprintf format_decode number string "
+	  "string_nocheck widen_string pointer put_dec* num_to_str seq_printf seq_vprintf seq_put* "
+	  "__seq_puts seq_write seq_pad sysfs_emit*" },
+	/* Bitmaps, lists, trees and counters: it is their user that loops. */
+	{ WL_ROLE_PRIMITIVE,
+	  "_find_*_bit __bitmap_* __sw_hweight* __list_add_valid* __list_del_entry_valid* "
+	  "llist_add_batch llist_reverse_order rb_next rb_prev rb_first rb_erase rb_insert_color "
+	  "__rb_* timerqueue_* xas_* xa_load mas_* mtree_* percpu_counter_add_batch "
+	  "page_counter_* *mod_node_page_state *mod_zone_page_state *mod_lruvec_state "
+	  "*mod_memcg_lruvec_state *lruvec_stat_mod_folio __folio_mod_stat "
+	  "*count_memcg_events *_rstat_updated" },
 	{ WL_ROLE_TRACEPOINT | WL_ROLE_PRIMITIVE,
 	  "trace_event_raw_event_* perf_trace_* __traceiter_* trace_event_buffer_commit "
 	  "event_triggers_* stacktrace_trigger function_trace_call function_call_trace* "
