@@ -11,9 +11,10 @@ whylate-check - say what this kernel allows, and the remedy for each lack
 
 # DESCRIPTION
 
-Looks at the running kernel and changes nothing: permissions, lockdown, the options that tracing
-needs, the event function:function_call, hidden symbols, the clocksource and other tracers. Without
-root it can see only a part. The exit status is 2 if nothing can be recorded.
+Looks at the running kernel, and without *--clean* changes nothing. It checks permissions,
+lockdown, the options that tracing needs, whylate's kernel patches, hidden symbols, the clocksource
+and other tracers. Without root it can see only a part. The exit status is 2 if nothing can be
+recorded.
 
 # OPTIONS
 

@@ -12,8 +12,9 @@ whylate-diff - say whether a fix worked
 # DESCRIPTION
 
 Compares two traces. For each task's name it prints the median, the 99th percentile and the worst
-delay of both sides. For each finding it says whether that went, came, grew or shrank. A *?* marks a
-change with too few samples to tell it from chance.
+delay of both sides. A _finding_ is a group of delays with the same cause, reason, culprit and
+function; for each it says whether that went, came, grew or shrank. A *?* marks a change
+with too few samples to tell it from chance.
 
 Without options, each side has the tasks that it was recorded for, and both have the kind of window
 that _BEFORE_ was recorded for. The exit status does not depend on the result: to hold a limit, use

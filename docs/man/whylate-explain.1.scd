@@ -11,49 +11,52 @@ whylate-explain - say where the time of the worst delay went
 
 # DESCRIPTION
 
-Finds the worst window, from when a task was due to when it ran, and gives each nanosecond of it
-one cause. The verdict comes first; the causes, the functions that held the time and their call
-path follow. The causes say what the CPU was:
+Finds the worst _window_, which by default is a delay: the time from when a task should have run to
+when it ran. Without *--task* it looks at the tasks that the recording was made for, or else at all.
+
+The verdict comes first. Where the trace shows them, the reason behind it, the task that set it off
+and a remedy follow. Then each nanosecond of the window gets one of these causes, with the functions
+that held the time:
 
 *blocked*
-	Not wanted: the task waited for a lock or a device.
+	The task waited for a lock or a device.
 
 *hardirq, softirq*
-	In that handler.
+	The CPU was in an interrupt handler or a softirq.
 
 *irqs-off*
-	Running with interrupts off.
+	Kernel code ran with interrupts off.
 
 *throttled*
-	Withheld by a cgroup's quota, the fair server or another limit.
+	A cgroup's quota or another limit withheld the CPU.
 
 *idle-exit*
-	Leaving idle.
+	The CPU was leaving idle.
 
 *scheduler*
-	Switching tasks.
+	The CPU was switching tasks.
 
 *higher-priority*
-	Running a task that outranks this one.
+	A task of higher priority had the CPU.
 
 *preempt-off*
-	In kernel code that did not give way.
+	Kernel code did not give way when it was asked to.
 
 *run-queue*
-	Running a peer in its fair turn.
+	A task of the same rank had its fair turn.
 
 *running*
-	Running the task's own work, in a cycle, a span or a chain.
+	The task was at its own work, in a cycle, a span or a chain.
 
 *unknown*
-	Not shown by this trace.
+	The trace does not show why.
 
 A cause that was reached by ruling others out is called inferred, and the other suspects are
 named. Where the worst window is little longer than the usual one, the report says that there is
 nothing notable.
 
-A call without its return does not show where a silent gap lay, so a function may come with others
-that could hold its time. Record with *--detail graph* to be certain.
+A trace without returns does not show whether time was spent in a function or in its caller, so the
+report says "probably" and lists the others. Record with *--detail graph* to be certain.
 
 # OPTIONS
 

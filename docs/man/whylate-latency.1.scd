@@ -13,8 +13,9 @@ whylate-latency - list each task's scheduling delays
 
 Prints a row for each task, worst delay first: how often it waited, its median and 99th percentile
 delay, and when and on which CPU the worst one was. With *--task* it draws a histogram too.
+Without options it lists the delays of every task, whatever the recording was made for.
 
-A span whose start is not in the trace, or that overlaps lost events, is not counted. A wait that
+A delay whose start is not in the trace, or that overlaps lost events, is not counted. A wait that
 is still open at the end is reported as a lower bound.
 
 # OPTIONS

@@ -32,14 +32,14 @@ written to _trace_marker_. To go on after that, use *whylate-watch*(1).
 	Where to save. The default is _whylate.dat_.
 
 *--detail* *events*|*calls*|*graph*|*late*
-	*events* records the scheduler, interrupts and timers, with kernel stacks while a reschedule
-	is overdue. *calls* adds every kernel function call. *graph* adds their returns too, which
+	*events* records the scheduler, interrupts and timers, with a kernel stack where a task is being
+	kept waiting. *calls* adds every kernel function call. *graph* adds their returns too, which
 	makes a function's time certain and costs the most. The default is *calls*, or *events* with
 	*--threshold*. *late* records events, stacks and calls only while a chosen task is late, and
 	is cheap enough to leave on; it needs a kernel with whylate's patches.
 
 *--grace* _TIME_
-	With *--detail late*, how long a task must have been due before recording starts: from 20us
+	With *--detail late*, how late a task must be before recording starts: from 20us
 	to 10s. The default is a quarter of *--threshold* and at most 1ms, or 250us without one.
 
 *--task* _T_
@@ -73,7 +73,8 @@ written to _trace_marker_. To go on after that, use *whylate-watch*(1).
 	quarters of the free disk space and, on a tmpfs, at half of the available memory.
 
 *--buffer* _SIZE_
-	The size of the kernel's buffer for each CPU, such as 16M.
+	The size of the kernel's buffer for each CPU, such as 16M. The default is 4M for events and
+	16M with calls, but at most a sixteenth of the memory in all.
 
 *--stacks* *kernel*|*user*
 	Take a stack at each sleep and wake-up, for *whylate-sleep*(1).

@@ -70,6 +70,9 @@ _FILE_
 _TIME_
 	A length with its unit: 200us, 1.5ms, 10s, 2h.
 
+_SIZE_
+	A number of bytes with its unit: 512K, 16M, 1G.
+
 _SECONDS_
 	A timestamp of the trace, such as 2.700688.
 
@@ -95,22 +98,24 @@ matches it, and each of them may repeat.
 	Where a name, _COMMAND_, *--pid* or *--cgroup* chooses real-time threads along with others,
 	*explain*, *export* and *watch* put the real-time ones first. This turns that off.
 
-A recording remembers how its tasks were chosen.
+A recording remembers how its tasks were chosen. Without these options, *explain*, *export*, *diff*
+and *sleep* use that choice.
 
 # CHOOSING WINDOWS
 
-A window is the stretch of one task's life that is ranked and explained. By default it is a delay.
+A window is the stretch of one task's life that is ranked and explained. By default it is a delay:
+see TERMS. A marker is a line that a program writes to _/sys/kernel/tracing/trace_marker_.
 
 *--blocked*
 	A wait for a lock or a device counts from its start: from a sleep in state D, or on a
 	mutex's futex, to running.
 
 *--cycles*
-	From when the task was due after a rest to its next rest, or to a marker that it writes. A
-	rest is a sleep in which it waits for its next piece of work.
+	One whole piece of work: from when the task should have woken for it until it sleeps to
+	wait for the next, or writes a marker.
 
 *--span* _GLOB_
-	From a line _B|PID|NAME_ in trace_marker whose name matches to the thread's matching _E_.
+	From a marker _B|PID|NAME_, whose name matches, to the same thread's marker _E_.
 
 *--chain*
 	Where the task's waker was itself woken, or kept waiting, during the task's sleep, begin
@@ -127,13 +132,19 @@ delay
 wait
 	From runnable to running: the figure of *perf-sched*(1). It misses a timer that fired late.
 
+culprit
+	The task that had the CPU, or ended a wait for a lock.
+
+finding
+	The delays that share a cause, reason, culprit and function, so that one fix should cure them.
+
 # EXIT STATUS
 
 0
 	Done.
 
 1
-	A delay was over *--max*.
+	A delay, cycle or span was over *--max*.
 
 2
 	Wrong usage, or the job could not be done. The message names the cause and the next step.
@@ -151,7 +162,7 @@ warnings to standard error.
 	If set, the output has no colour.
 
 *TMPDIR*
-	Where input from a pipe is kept while it is read.
+	Where input from a pipe or a packed file is kept while it is read. The default is _/var/tmp_.
 
 # EXAMPLES
 

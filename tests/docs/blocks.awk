@@ -1,8 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 #
-# Writes each example of one page to the file DIR/LINE.host or DIR/LINE.guest, and prints a line
-# for each block that does not say what it is. In Markdown the fence says it: "sh", "sh guest" or
-# another language. In scdoc a comment before the fence does: "; sh", "; sh guest" or "; text".
+# Writes each block of one page to the file DIR/LINE.KIND, and prints a line for each block that
+# does not say what it is. In Markdown the fence says it; in scdoc, a comment before the fence.
+# docs/contributing.md lists the labels.
+
+BEGIN {
+	kind_of["sh"] = "host"
+	kind_of["sh guest"] = "guest"
+	kind_of["sh stock"] = "stock"
+	kind_of["text output"] = "output"
+}
 
 /^; / && !inside {
 	label = substr($0, 3)
@@ -18,10 +25,15 @@
 	indent = index($0, "`")
 	if (FILENAME ~ /\.md$/)
 		label = substr($0, indent + 3)
-	if (label == "sh" || label == "sh guest")
-		output = sprintf("%s/%04d.%s", dir, FNR, label == "sh" ? "host" : "guest")
-	else if (label == "" || label ~ /^(bash|shell|console|sh .*)$/)
-		print FILENAME ":" FNR ": label this block sh, sh guest or text"
+	stem = sprintf("%s/%04d", dir, FNR)
+	if (label ~ /^sh stock [a-z-]+$/) {
+		print substr(label, length("sh stock ") + 1) >(stem ".scene")
+		label = "sh stock"
+	}
+	if (label in kind_of)
+		output = stem "." kind_of[label]
+	else if (label == "" || label ~ /^(bash|shell|console|(sh|text) .*)$/)
+		print FILENAME ":" FNR ": label this block sh, sh guest, sh stock, text or text output"
 	next
 }
 
