@@ -128,7 +128,7 @@ static int run(int argc, char **argv)
 		       "explain the windows that contain this time"),
 		OPTION("from", OPTION_SECONDS, &from_ns, "SECONDS",
 		       "explain one task's life from this time"),
-		OPTION("to", OPTION_SECONDS, &to_ns, "SECONDS", "and up to this one"),
+		OPTION("to", OPTION_SECONDS, &to_ns, "SECONDS", "with --from, up to this time"),
 		MAX_OPTION(&request.max_ns),
 		JSON_OPTION(&request.json),
 		{ 0 },

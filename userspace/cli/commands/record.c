@@ -45,7 +45,7 @@ static int read_options(struct record *record, int argc, char **argv)
 		{ "output", OPTION_STRING, &record->report.path, "FILE",
 		  "where to save; " DEFAULT_FILE " by default", 'o' },
 		OPTION("detail", OPTION_CHOICE, &options->detail, "events|calls|graph|late",
-		       "what to record; calls, or events with --threshold"),
+		       "what to record; by default calls, or events with --threshold"),
 		OPTION("threshold", OPTION_TIME, &options->threshold_ns, "TIME",
 		       "write nothing until a delay is longer, then save and stop"),
 		OPTION("stacks", OPTION_CHOICE, &record->stacks, "kernel|user",

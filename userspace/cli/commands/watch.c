@@ -45,7 +45,7 @@ static int read_options(struct watch *watch, int argc, char **argv)
 		OPTION("threshold", OPTION_TIME, &options->threshold_ns, "TIME",
 		       "catch every longer delay, not each new worst one"),
 		OPTION("keep", OPTION_COUNT, &watch->keep, "N",
-		       "keep a recording of each of the N worst findings; 10"),
+		       "keep recordings of the N worst findings; 10 by default"),
 		OPTION("detail", OPTION_CHOICE, &options->detail, "events|calls|graph|late",
 		       "what to record; events by default"),
 		OPTION("metrics", OPTION_STRING, &watch->metrics, "FILE",

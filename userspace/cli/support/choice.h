@@ -24,14 +24,14 @@ struct task_choice {
 		       "do not put real-time threads first")
 
 /* For a struct wl_ranking. */
-#define WINDOW_OPTIONS(ranking)                                         \
-	OPTION("blocked", OPTION_FLAG, &(ranking)->blocked, NULL,       \
-	       "count waits for locks and devices as delays too"),      \
-		OPTION("cycles", OPTION_FLAG, &(ranking)->cycles, NULL, \
-		       "rank whole cycles, from due to the next rest"), \
-		OPTION("span", OPTION_STRING, &(ranking)->span, "GLOB", \
-		       "rank the spans that B|PID|NAME and E mark"),    \
-		OPTION("chain", OPTION_FLAG, &(ranking)->chain, NULL,   \
+#define WINDOW_OPTIONS(ranking)                                                  \
+	OPTION("blocked", OPTION_FLAG, &(ranking)->blocked, NULL,                \
+	       "count waits for locks and devices as delays too"),               \
+		OPTION("cycles", OPTION_FLAG, &(ranking)->cycles, NULL,          \
+		       "rank whole cycles of work, from wake-up to next sleep"), \
+		OPTION("span", OPTION_STRING, &(ranking)->span, "GLOB",          \
+		       "rank the spans between markers B|PID|NAME and E"),       \
+		OPTION("chain", OPTION_FLAG, &(ranking)->chain, NULL,            \
 		       "begin a window with the tasks that led to its wake-up")
 
 static inline bool chooses_tasks(const struct task_choice *choice)
