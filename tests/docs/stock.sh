@@ -14,19 +14,20 @@ run_block() {
 
 	[[ ! -e ${1%.*}.scene ]] || scene=$(<"${1%.*}.scene")
 	make_player "scene $scene"
+	cp "$1" /tmp/block
 	if [[ $scene ]] && ! grep -q player "$1"; then
 		/tmp/player &
 		beside=$!
 		sleep 1 # for it to set itself up
 	fi
-	bash -e "$1" || status=$?
+	bash -e /tmp/block || status=$?
 	[[ -z $beside ]] || { kill "$beside" && wait; }
 	return "$status"
 }
 
 # Reading the host's files takes unknown guest time: have it over before anything is recorded.
 cp "$(type -P mixer)" /tmp/bin
-sudo sh -c 'cyclictest --help' >/dev/null
+sudo sh -c 'cyclictest --help; sleep 0' >/dev/null
 for page in "$OUT"/pages/*; do
 	# A page may have applied its remedy.
 	echo voluntary >/sys/kernel/debug/sched/preempt || exit
