@@ -185,7 +185,8 @@ static bool is_timers(const struct wl_evidence *evidence, struct wl_share *share
 	const struct wl_errand *errand = &evidence->business.errand;
 	bool slow = errand->start_ns && evidence->time.to > errand->start_ns + WL_SLOW_HANDLER_NS;
 
-	if (errand->kind != WL_TIMERS || wl_plays(errand->function, WL_ROLE_TICK))
+	if (errand->kind != WL_TIMERS ||
+	    wl_plays(errand->function, WL_ROLE_TICK | WL_ROLE_TRACEPOINT))
 		return false;
 	if (errand->count < WL_MANY_TIMERS && !slow &&
 	    (!errand->start_ns || wl_plays(errand->function, WL_ROLE_OWN_TIMER)))

@@ -35,6 +35,7 @@ static const struct {
 	  "idle_inject_timer_fn" },
 	{ WL_ROLE_KERNEL_TIMER | WL_ROLE_TICK,
 	  "tick_sched_timer tick_nohz_handler tick_nohz_highres_handler" },
+	{ WL_ROLE_KERNEL_TIMER | WL_ROLE_TRACEPOINT, "late_monitor_scan" },
 	{ WL_ROLE_KERNEL_TIMER | WL_ROLE_QUOTA_TIMER, "sched_cfs_period_timer" },
 	{ WL_ROLE_KERNEL_TIMER | WL_ROLE_RT_TIMER, "sched_rt_period_timer" },
 	{ WL_ROLE_DEADLINE_TIMER, "dl_task_timer" },
