@@ -14,11 +14,16 @@ debian_mirror() {
 		die "apt knows no Debian mirror; run apt-get update"
 }
 
+# private_apt FOLDER apt-get|apt-cache ARGUMENT...: with FOLDER's sources.list, and nothing installed.
+private_apt() {
+	LC_ALL=C "$2" -o Dir::State::Lists="$1/lists" -o Dir::State::Status=/dev/null \
+		-o Dir::Etc::SourceList="$1/sources.list" -o Dir::Etc::SourceParts=/dev/null \
+		-o Dir::Cache="$1" -o APT::Sandbox::User="$(id -un)" "${@:3}"
+}
+
 # backports apt-get|apt-cache ARGUMENT...
 backports() {
-	LC_ALL=C "$1" -o Dir::State::Lists="$BACKPORTS/lists" -o Dir::State::Status=/dev/null \
-		-o Dir::Etc::SourceList="$BACKPORTS/sources.list" -o Dir::Etc::SourceParts=/dev/null \
-		-o Dir::Cache="$BACKPORTS" -o APT::Sandbox::User="$(id -un)" "${@:2}"
+	private_apt "$BACKPORTS" "$@"
 }
 
 update_backports() (
