@@ -19,7 +19,7 @@ report_verdicts() {
 judge_scene() {
 	local verdicts
 
-	run "$WHYLATE" explain --json --top 10 "$SCRATCH/$2.dat"
+	run "$WHYLATE" explain --json --top 40 "$SCRATCH/$2.dat"
 	if ((status != 0)) || ! verdicts=$(jq -r --arg name "$2" --slurpfile measured \
 		"$SCRATCH/$2.json" -f "$TOP/tests/guest/scenes.jq" "$STDOUT"); then
 		fail "$1, $2: is explained" "status $status: $stderr"

@@ -40,7 +40,7 @@ window() {
 		cyclictest -q -N -m -p 80 -i 100 >worst 2>/dev/null &
 		sleep 0.03
 		chrt -f 90 "${@:2}"
-		kill -INT $!
+		kill $!
 		wait $!
 		sed -n "s/.*Max: *\([0-9]*\).*/$1 \1/p" worst
 	done
@@ -76,6 +76,7 @@ watched() {
 # The first runs read their libraries from the host.
 perf bench sched pipe -l 1 >/dev/null
 hackbench -g 1 -f 2 -l 1 >/dev/null
+cyclictest -q -m -p 80 -l 1 >/dev/null 2>&1
 run_window warm >/dev/null
 run_empty warm >/dev/null
 for workload in hackbench pipe cyclictest window empty; do

@@ -128,7 +128,7 @@ worst() {
 	cyclictest -q -N -m -p 80 -i 200 2>/dev/null >cyclictest.out &
 	sleep 0.2
 	"${@:2}" >/dev/null 2>&1
-	kill -INT $!
+	kill $!
 	wait $!
 	sed -n "s/.*Max: *\([0-9]*\).*/$1 \1/p" cyclictest.out
 }
