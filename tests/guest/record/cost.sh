@@ -53,7 +53,7 @@ speed() {
 	for detail in events calls graph; do
 		whylate record -o "/tmp/results/$detail.dat" --detail $detail -- ./workload $detail 1 20 latency 2>/dev/null
 	done
-	whylate record --detail events --cycles -- ./workload cycles 1 20 latency 2>/dev/null
+	whylate record -o /tmp/results/cycles.dat --detail events --cycles -- ./workload cycles 1 20 latency 2>/dev/null
 	peer -p function ./workload peer-function 1 20 latency
 	cp peer.dat "$OUT/peer-function.dat"
 }
