@@ -2,10 +2,12 @@
 #include "base/histogram.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Values that share their top eight bits differ by less than one part in 128. */
 #define KEPT_BITS 8
+#define HINTS 512
 
 static int dropped_bits(uint64_t value)
 {
@@ -35,7 +37,10 @@ static struct wl_bucket *find_bucket(struct wl_histogram *histogram, uint64_t va
 		else
 			high = middle;
 	}
-	histogram->unused_below = number - low;
+	if (!histogram->hints && histogram->count >= HINTS)
+		histogram->hints = calloc(HINTS, sizeof(*histogram->hints));
+	if (histogram->hints)
+		histogram->hints[number % HINTS] = low;
 	if (low < histogram->buckets.count &&
 	    number_of(histogram->buckets.items[low].largest) == number)
 		return &histogram->buckets.items[low];
@@ -47,19 +52,9 @@ static struct wl_bucket *find_bucket(struct wl_histogram *histogram, uint64_t va
 	return bucket;
 }
 
-static int add_many(struct wl_histogram *histogram, uint64_t value, uint64_t tag, uint64_t count)
+static inline int count_in(struct wl_histogram *histogram, struct wl_bucket *bucket, uint64_t value,
+			   uint64_t tag, uint64_t count)
 {
-	size_t number = number_of(value), guess = number - histogram->unused_below;
-	struct wl_bucket *bucket;
-
-	/* Where most values fall, every bucket is soon in use. */
-	if (guess < histogram->buckets.count &&
-	    number_of(histogram->buckets.items[guess].largest) == number)
-		bucket = &histogram->buckets.items[guess];
-	else
-		bucket = find_bucket(histogram, value);
-	if (!bucket)
-		return -ENOMEM;
 	if (value >= bucket->largest) {
 		bucket->largest = value;
 		bucket->tag = tag;
@@ -69,8 +64,22 @@ static int add_many(struct wl_histogram *histogram, uint64_t value, uint64_t tag
 	return 0;
 }
 
+static __attribute__((noinline)) int add_many(struct wl_histogram *histogram, uint64_t value,
+					      uint64_t tag, uint64_t count)
+{
+	struct wl_bucket *bucket = find_bucket(histogram, value);
+
+	return bucket ? count_in(histogram, bucket, value, tag, count) : -ENOMEM;
+}
+
 int wl_histogram_add_tagged(struct wl_histogram *histogram, uint64_t value, uint64_t tag)
 {
+	int dropped = dropped_bits(value);
+	size_t guess = histogram->hints ? histogram->hints[number_of(value) % HINTS] : 0;
+
+	if (guess < histogram->buckets.count &&
+	    histogram->buckets.items[guess].largest >> dropped == value >> dropped)
+		return count_in(histogram, &histogram->buckets.items[guess], value, tag, 1);
 	return add_many(histogram, value, tag, 1);
 }
 
@@ -105,5 +114,6 @@ uint64_t wl_histogram_percentile(const struct wl_histogram *histogram, unsigned 
 void wl_histogram_free(struct wl_histogram *histogram)
 {
 	wl_vec_free(&histogram->buckets);
-	histogram->count = 0;
+	free(histogram->hints);
+	*histogram = (struct wl_histogram){ 0 };
 }

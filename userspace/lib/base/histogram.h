@@ -14,7 +14,8 @@ struct wl_bucket {
 struct wl_histogram {
 	WL_VEC(struct wl_bucket) buckets; /* only those in use, ascending */
 	uint64_t count;
-	size_t unused_below; /* the bucket that was last searched for */
+	uint16_t *hints; /* where buckets last were, by their number's low bits; NULL while it has
+			    few values */
 };
 
 /* These return 0 or -ENOMEM. */

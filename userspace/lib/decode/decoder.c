@@ -6,7 +6,6 @@
 
 #include "base/text.h"
 #include "decode/fields.h"
-#include "decode/fill.h"
 #include "decode/task_state.h"
 #include "decode/type.h"
 #include "kernel/flags.h"
@@ -163,20 +162,9 @@ uint64_t wl_record_call_ip(struct wl_decoder *decoder, const void *record, size_
 	return wl_load((const uint8_t *)record + offset, decoder->layout.long_size, swap);
 }
 
-int wl_decode(struct wl_decoder *decoder, const void *record, size_t size, struct wl_event *event)
+static inline int decode_as(struct wl_decoder *decoder, const struct wl_type *type,
+			    const uint8_t *bytes, size_t size, bool swap, struct wl_event *event)
 {
-	bool swap = wl_layout_swaps(decoder->layout);
-	const uint8_t *bytes = record;
-	struct wl_type *type;
-
-	decoder->last.type = NULL;
-	type = size < WL_RECORD_MIN_BYTES ? NULL : decoder->types[wl_record_id(record, swap)];
-	if (unlikely(!type))
-		return -EBADMSG;
-	if (unlikely(!type->parsed) && wl_type_parse(decoder, type))
-		return -ENOMEM;
-	if (unlikely(size < type->min_size))
-		return -EBADMSG;
 	decoder->last = (struct wl_record){ decoder, type, bytes, size, swap };
 	event->kind = WL_OTHER;
 	event->name = type->name;
@@ -187,10 +175,36 @@ int wl_decode(struct wl_decoder *decoder, const void *record, size_t size, struc
 	event->comm = NULL;
 	event->stack = (struct wl_stack){ 0 };
 	event->user_stack = (struct wl_user_stack){ 0 };
-	event->raw = record;
-	if (type->row)
-		wl_fill(&decoder->last, event);
-	return 0;
+	event->raw = bytes;
+	return type->row ? type->fill(&decoder->last, event) : 0;
+}
+
+static __attribute__((noinline)) int decode_any(struct wl_decoder *decoder, const void *record,
+						size_t size, struct wl_event *event)
+{
+	bool swap = wl_layout_swaps(decoder->layout);
+	struct wl_type *type =
+		size < WL_RECORD_MIN_BYTES ? NULL : decoder->types[wl_record_id(record, swap)];
+
+	decoder->last.type = NULL;
+	if (type && !type->parsed && wl_type_parse(decoder, type))
+		return -ENOMEM;
+	if (!type || size < type->min_size)
+		return -EBADMSG;
+	return decode_as(decoder, type, record, size, swap, event);
+}
+
+/* The usual case calls nothing before its end, and so saves no registers. */
+int wl_decode(struct wl_decoder *decoder, const void *record, size_t size, struct wl_event *event)
+{
+	const struct wl_type *type =
+		size < WL_RECORD_MIN_BYTES || wl_layout_swaps(decoder->layout) ?
+			NULL :
+			decoder->types[wl_record_id(record, false)];
+
+	if (unlikely(!type || !type->parsed || size < type->min_size))
+		return decode_any(decoder, record, size, event);
+	return decode_as(decoder, type, record, size, false, event);
 }
 
 void wl_decode_fields(struct wl_decoder *decoder, wl_field_fn emit, void *context)

@@ -54,33 +54,6 @@ static bool starts_task(const struct wl_fill_step *step)
 	       step[2].member == task + offsetof(struct wl_event_task, prio);
 }
 
-bool wl_type_bind(struct wl_type *type, bool swap)
-{
-	struct wl_fill_step *step = type->steps;
-
-	wl_for_each_row_field(field, type->row) {
-		const struct wl_type_field *from = field_named(type, field->name);
-
-		if (!from && field->needed)
-			return false;
-		if (!from && zero_is_absent(field->value))
-			continue;
-		*step = (struct wl_fill_step){ .copy = copy_for(from, field->value, swap),
-					       .member = field->member,
-					       .offset = from ? from->offset : 0,
-					       .from = from,
-					       .to = field };
-		if (from && step->copy != WL_COPY_ANY)
-			type->copied_size = WL_MAX(type->copied_size, from->offset + from->size);
-		step++;
-	}
-	*step = (struct wl_fill_step){ .copy = WL_COPY_END };
-	for (struct wl_fill_step *each = type->steps; each + 2 < step; each++)
-		if (starts_task(each))
-			each->copy = WL_COPY_TASK;
-	return true;
-}
-
 static uint64_t number_of(const struct wl_record *record, const struct wl_type_field *from)
 {
 	if (!from || from->offset + from->size > record->size)
@@ -137,24 +110,41 @@ static void fill_text(const struct wl_record *record, const struct wl_fill_step 
 	wl_store_text(event, step->to, text, length, decoder->rooms[step - record->type->steps]);
 }
 
-static inline void fill_state(const struct wl_record *record, uint64_t bits, struct wl_event *event)
+static inline void store_state(char letter, struct wl_event *event)
 {
-	struct wl_task_states *states = &record->decoder->states;
-	bool is_common = bits < sizeof(states->common), preempted;
-	char letter = (char)(is_common ? states->common[bits] : 0);
-
-	if (unlikely(!letter)) {
-		letter = wl_task_state(states, bits, &preempted);
-		if (preempted)
-			letter = '+';
-		if (is_common)
-			states->common[bits] = letter;
-	}
 	event->sched_switch.preempted = letter == '+';
 	event->sched_switch.prev_state = (char)(letter == '+' ? 'R' : letter);
 }
 
-static void copy_task(struct wl_event_task *task, const uint8_t *from)
+static inline char known_state(const struct wl_task_states *states, uint64_t bits)
+{
+	return (char)(bits < sizeof(states->common) ? states->common[bits] : 0);
+}
+
+static void fill_state(const struct wl_record *record, uint64_t bits, struct wl_event *event)
+{
+	struct wl_task_states *states = &record->decoder->states;
+	char letter = known_state(states, bits);
+	bool preempted;
+
+	if (!letter) {
+		letter = wl_task_state(states, bits, &preempted);
+		if (preempted)
+			letter = '+';
+		if (bits < sizeof(states->common))
+			states->common[bits] = letter;
+	}
+	store_state(letter, event);
+}
+
+static inline int load_cpu(const uint8_t *from)
+{
+	uint32_t cpu = wl_load(from, 4, false);
+
+	return cpu < WL_MAX_CPUS ? (int)cpu : -1;
+}
+
+static inline void copy_task(struct wl_event_task *task, const uint8_t *from)
 {
 	int tid = (int)wl_load(from + WL_KERNEL_COMM_SIZE, 4, false);
 
@@ -208,8 +198,7 @@ static void fill_steps(const struct wl_record *record, struct wl_event *event)
 			*(int *)member = WL_MAX((int)word, WL_NO_TID);
 			break;
 		case WL_COPY_CPU:
-			word = wl_load(from, 4, false);
-			*(int *)member = word < WL_MAX_CPUS ? (int)word : -1;
+			*(int *)member = load_cpu(from);
 			break;
 		case WL_COPY_WORD:
 			memcpy(member, from, sizeof(uint64_t));
@@ -233,7 +222,8 @@ static void fill_steps(const struct wl_record *record, struct wl_event *event)
 	}
 }
 
-void wl_fill(const struct wl_record *record, struct wl_event *event)
+static __attribute__((noinline)) int fill_row(const struct wl_record *record,
+					      struct wl_event *event)
 {
 	const struct wl_type *type = record->type;
 
@@ -244,4 +234,84 @@ void wl_fill(const struct wl_record *record, struct wl_event *event)
 		for (const struct wl_fill_step *step = type->steps; step->to; step++)
 			fill_any(record, step, event);
 	wl_event_finish(event, type->row);
+	return 0;
+}
+
+/* Switches and wake-ups are nearly all that a watch decodes, so their steps are written out. */
+static int fill_switch(const struct wl_record *record, struct wl_event *event)
+{
+	const struct wl_type *type = record->type;
+	const uint8_t *data = record->data;
+	char letter;
+
+	if (unlikely(record->size < type->copied_size))
+		return fill_row(record, event);
+	letter = known_state(&record->decoder->states,
+			     wl_load(data + type->steps[3].offset, 8, false));
+	if (unlikely(!letter))
+		return fill_row(record, event);
+	wl_event_begin(event, type->row);
+	copy_task(&event->sched_switch.prev, data + type->steps[0].offset);
+	store_state(letter, event);
+	copy_task(&event->sched_switch.next, data + type->steps[4].offset);
+	return 0;
+}
+
+static int fill_wakeup(const struct wl_record *record, struct wl_event *event)
+{
+	const struct wl_type *type = record->type;
+	const uint8_t *data = record->data;
+
+	if (unlikely(record->size < type->copied_size))
+		return fill_row(record, event);
+	wl_event_begin(event, type->row);
+	copy_task(&event->wakeup.task, data + type->steps[0].offset);
+	event->wakeup.target_cpu = load_cpu(data + type->steps[3].offset);
+	return 0;
+}
+
+#define COPIES(step, how, place) \
+	((step).copy == WL_COPY_##how && (step).member == offsetof(struct wl_event, place))
+
+static wl_fill_fn fill_for(const struct wl_type *type)
+{
+	const struct wl_fill_step *steps = type->steps;
+
+	if (type->row->finish)
+		return fill_row;
+	if (COPIES(steps[0], TASK, sched_switch.prev.comm) && steps[3].copy == WL_COPY_STATE &&
+	    COPIES(steps[4], TASK, sched_switch.next.comm) && steps[7].copy == WL_COPY_END)
+		return fill_switch;
+	if (COPIES(steps[0], TASK, wakeup.task.comm) && COPIES(steps[3], CPU, wakeup.target_cpu) &&
+	    steps[4].copy == WL_COPY_END)
+		return fill_wakeup;
+	return fill_row;
+}
+
+bool wl_type_bind(struct wl_type *type, bool swap)
+{
+	struct wl_fill_step *step = type->steps;
+
+	wl_for_each_row_field(field, type->row) {
+		const struct wl_type_field *from = field_named(type, field->name);
+
+		if (!from && field->needed)
+			return false;
+		if (!from && zero_is_absent(field->value))
+			continue;
+		*step = (struct wl_fill_step){ .copy = copy_for(from, field->value, swap),
+					       .member = field->member,
+					       .offset = from ? from->offset : 0,
+					       .from = from,
+					       .to = field };
+		if (from && step->copy != WL_COPY_ANY)
+			type->copied_size = WL_MAX(type->copied_size, from->offset + from->size);
+		step++;
+	}
+	*step = (struct wl_fill_step){ .copy = WL_COPY_END };
+	for (struct wl_fill_step *each = type->steps; each + 2 < step; each++)
+		if (starts_task(each))
+			each->copy = WL_COPY_TASK;
+	type->fill = fill_for(type);
+	return true;
 }

@@ -5,9 +5,7 @@
 
 #include "decode/record.h"
 
-/* Sets the steps. Returns whether the type has every field that its row needs. */
+/* Sets the steps and @fill. Returns whether the type has every field that its row needs. */
 bool wl_type_bind(struct wl_type *type, bool swap);
-/* For a record whose type has a row. */
-void wl_fill(const struct wl_record *record, struct wl_event *event);
 
 #endif

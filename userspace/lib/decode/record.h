@@ -62,6 +62,9 @@ struct wl_fill_step {
 	const struct wl_row_field *to;
 };
 
+/* Returns 0, so that it can be the decoder's last call. */
+typedef int (*wl_fill_fn)(const struct wl_record *record, struct wl_event *event);
+
 struct wl_type {
 	const char *name;
 	const char *text; /* the format's field lines */
@@ -75,6 +78,7 @@ struct wl_type {
 	bool has_flags;
 	size_t copied_size; /* a shorter record takes WL_COPY_ANY for each step */
 	struct wl_fill_step steps[WL_ROW_FIELDS + 1];
+	wl_fill_fn fill; /* where it has a row */
 };
 
 /* How the traced kernel spells sched_switch's prev_state: a letter for each bit, or 0. */

@@ -192,11 +192,11 @@ static void on_marker(struct wl_lookout *lookout, const struct wl_event *event)
 					     .real_time = lookout->figures.has_rt });
 }
 
-static __attribute__((noinline)) void on_unusual(struct wl_lookout *lookout,
-						 const struct wl_event *event)
+static __attribute__((noinline)) int visit_unusual(struct wl_lookout *lookout,
+						   const struct wl_event *event)
 {
 	if (lookout->replaying)
-		return;
+		return wl_finder_feed(event, lookout->finder);
 	if (event->kind == WL_MARKER) {
 		on_marker(lookout, event);
 	} else if (event->kind == WL_LOST) {
@@ -204,16 +204,18 @@ static __attribute__((noinline)) void on_unusual(struct wl_lookout *lookout,
 		lookout->figures.lost_events +=
 			event->lost.count == WL_UNKNOWN ? 0 : event->lost.count;
 	}
+	if (!lookout->events_to_scan)
+		end_pass_at(lookout, event->ts_ns);
+	return wl_finder_feed(event, lookout->finder);
 }
 
 static int visit(const struct wl_event *event, void *context)
 {
 	struct wl_lookout *lookout = context;
 
-	if (unlikely(event->kind == WL_MARKER || event->kind == WL_LOST))
-		on_unusual(lookout, event);
-	if (unlikely(!--lookout->events_to_scan) && !lookout->replaying)
-		end_pass_at(lookout, event->ts_ns);
+	if (unlikely(!--lookout->events_to_scan || event->kind == WL_MARKER ||
+		     event->kind == WL_LOST))
+		return visit_unusual(lookout, event);
 	return wl_finder_feed(event, lookout->finder);
 }
 

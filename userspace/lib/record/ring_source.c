@@ -48,7 +48,8 @@ static void add_lost(struct place *place, uint64_t count)
 }
 
 /* Returns 1 with a page, 0 if there is none now, or -errno. */
-static int next_page(struct ring_source *rings, struct place *place, struct wl_error *error)
+static __attribute__((noinline)) int next_page(struct ring_source *rings, struct place *place,
+					       struct wl_error *error)
 {
 	const uint8_t *data;
 	size_t size;
@@ -72,8 +73,8 @@ static int next_page(struct ring_source *rings, struct place *place, struct wl_e
 	return 1;
 }
 
-static bool is_wanted_here(const struct ring_source *rings, const struct wl_page *page,
-			   uint64_t kind)
+static __attribute__((noinline)) bool is_wanted_here(const struct ring_source *rings,
+						     const struct wl_page *page, uint64_t kind)
 {
 	const struct wl_query *query = rings->query;
 	const struct wl_range *ips = &query->call_ips;
@@ -198,7 +199,8 @@ static inline int take(struct ring_source *rings, struct place *place, uint64_t 
 	return 1;
 }
 
-static int next(struct wl_source *source, const struct wl_event **event, struct wl_error *error)
+static __attribute__((flatten)) int next(struct wl_source *source, const struct wl_event **event,
+					 struct wl_error *error)
 {
 	struct ring_source *rings = rings_of(source);
 	struct place *place = rings->taken;

@@ -106,15 +106,10 @@ static void on_entry(struct wl_timers *timers, struct wl_cpu_timers *cpu,
 		timers->deadline_refill_ns = event->ts_ns;
 }
 
-static bool is_hard(const struct wl_event *event)
-{
-	return !(event->flags & WL_HAS_FLAGS) || event->flags & WL_IN_HARDIRQ;
-}
-
 int wl_timers_feed(struct wl_timers *timers, struct wl_cpu_timers *cpu,
 		   const struct wl_event *event)
 {
-	struct wl_callback *callback = is_hard(event) ? &cpu->hard : &cpu->soft;
+	struct wl_callback *callback = wl_is_hard(event) ? &cpu->hard : &cpu->soft;
 
 	if (event->kind == WL_TIMER_START)
 		return on_start(timers, cpu, event);
@@ -133,14 +128,6 @@ void wl_timers_clear(struct wl_timers *timers)
 		free(slot->value);
 	wl_map_free(&timers->armed);
 	timers->quota_refill_ns = timers->rt_refill_ns = timers->deadline_refill_ns = 0;
-}
-
-const struct wl_callback *wl_enclosing_callback(const struct wl_cpu_timers *cpu,
-						const struct wl_event *event)
-{
-	const struct wl_callback *callback = is_hard(event) ? &cpu->hard : &cpu->soft;
-
-	return callback->active && callback->tid == event->tid ? callback : NULL;
 }
 
 bool wl_is_own_timer(const struct wl_callback *callback, int woken_tid)

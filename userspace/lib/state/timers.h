@@ -46,9 +46,21 @@ static inline uint64_t wl_last_refill(const struct wl_timers *timers, int prio)
 	return wl_is_real_time(prio) ? timers->rt_refill_ns : timers->quota_refill_ns;
 }
 
+/* Whether a timer's callback at @event runs in the interrupt, and not in the softirq. */
+static inline bool wl_is_hard(const struct wl_event *event)
+{
+	return !(event->flags & WL_HAS_FLAGS) || event->flags & WL_IN_HARDIRQ;
+}
+
 /* The callback that @event happens in, or NULL. */
-const struct wl_callback *wl_enclosing_callback(const struct wl_cpu_timers *cpu,
-						const struct wl_event *event);
+static inline const struct wl_callback *wl_enclosing_callback(const struct wl_cpu_timers *cpu,
+							      const struct wl_event *event)
+{
+	const struct wl_callback *callback = wl_is_hard(event) ? &cpu->hard : &cpu->soft;
+
+	return callback->active && callback->tid == event->tid ? callback : NULL;
+}
+
 /* Whether the task that @callback wakes was waiting for this timer. */
 bool wl_is_own_timer(const struct wl_callback *callback, int woken_tid);
 

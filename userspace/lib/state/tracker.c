@@ -258,7 +258,8 @@ static int on_switch(struct wl_tracker *tracker, struct wl_cpu *cpu, const struc
 
 	if (!prev || !next)
 		return -ENOMEM;
-	wl_follow_reserve(tracker, cpu, event);
+	if (cpu->reserve.serving || event->sched_switch.prev.prio < WL_FAIR_PRIO)
+		wl_follow_reserve(tracker, cpu, event);
 	cpu->prev = prev;
 	cpu->task = next;
 	cpu->since_ns = event->ts_ns;
@@ -374,12 +375,6 @@ static int on_handler(struct wl_tracker *tracker, const char **handler,
 static int dispatch(struct wl_tracker *tracker, struct wl_cpu *cpu, const struct wl_event *event)
 {
 	switch (event->kind) {
-	case WL_SWITCH:
-		return on_switch(tracker, cpu, event);
-	case WL_WAKING:
-	case WL_WAKEUP:
-	case WL_WAKEUP_NEW:
-		return unlikely(tracker->gated) ? 0 : on_wake(tracker, cpu, event);
 	case WL_MIGRATE:
 		return tracker->gated ? 0 : on_migrate(tracker, cpu, event);
 	case WL_SAMPLE:
@@ -416,22 +411,56 @@ static int dispatch(struct wl_tracker *tracker, struct wl_cpu *cpu, const struct
 	}
 }
 
-#define TRACKED_KINDS                                                                            \
-	(WL_KIND(WL_SWITCH) | WL_KIND(WL_WAKING) | WL_KIND(WL_WAKEUP) | WL_KIND(WL_WAKEUP_NEW) | \
-	 WL_KIND(WL_MIGRATE) | WL_KIND(WL_FORK) | WL_KIND(WL_RENAME) | WL_KIND(WL_SET_PRIO) |    \
-	 WL_KIND(WL_TIMER_START) | WL_KIND(WL_TIMER_ENTRY) | WL_KIND(WL_TIMER_EXIT) |            \
-	 WL_KIND(WL_IRQ_ENTRY) | WL_KIND(WL_IRQ_EXIT) | WL_KIND(WL_SOFTIRQ_ENTRY) |              \
-	 WL_KIND(WL_SOFTIRQ_EXIT) | WL_KIND(WL_FUTEX_ENTRY) | WL_KIND(WL_FUTEX_EXIT) |           \
-	 WL_KIND(WL_YIELD) | WL_KIND(WL_BLOCKED_REASON) | WL_KIND(WL_STACK) | WL_KIND(WL_SAMPLE))
+#define WAKE_KINDS (WL_KIND(WL_WAKING) | WL_KIND(WL_WAKEUP) | WL_KIND(WL_WAKEUP_NEW))
+#define TRACKED_KINDS                                                                  \
+	(WL_KIND(WL_SWITCH) | WAKE_KINDS | WL_KIND(WL_MIGRATE) | WL_KIND(WL_FORK) |    \
+	 WL_KIND(WL_RENAME) | WL_KIND(WL_SET_PRIO) | WL_KIND(WL_TIMER_START) |         \
+	 WL_KIND(WL_TIMER_ENTRY) | WL_KIND(WL_TIMER_EXIT) | WL_KIND(WL_IRQ_ENTRY) |    \
+	 WL_KIND(WL_IRQ_EXIT) | WL_KIND(WL_SOFTIRQ_ENTRY) | WL_KIND(WL_SOFTIRQ_EXIT) | \
+	 WL_KIND(WL_FUTEX_ENTRY) | WL_KIND(WL_FUTEX_EXIT) | WL_KIND(WL_YIELD) |        \
+	 WL_KIND(WL_BLOCKED_REASON) | WL_KIND(WL_STACK) | WL_KIND(WL_SAMPLE))
 
-int wl_tracker_feed(const struct wl_event *event, void *context)
+static void see_stack(struct wl_tracker *tracker, struct wl_cpu *cpu, const struct wl_event *event)
 {
-	struct wl_tracker *tracker = context;
+	if (cpu->prev && event->tid == cpu->prev->id.tid)
+		wl_sleep_see_stack(tracker, &cpu->prev->wait, &event->stack);
+}
+
+/* Each of the three is a function of its own, which saves only the registers that it needs. */
+static __attribute__((noinline, flatten)) int feed_switch(struct wl_tracker *tracker,
+							  struct wl_cpu *cpu,
+							  const struct wl_event *event)
+{
+	int ret = on_switch(tracker, cpu, event);
+
+	if (unlikely(event->stack.depth) && !ret)
+		see_stack(tracker, cpu, event);
+	cpu->last_kind = WL_SWITCH;
+	return ret;
+}
+
+static __attribute__((noinline, flatten)) int feed_wake(struct wl_tracker *tracker,
+							struct wl_cpu *cpu,
+							const struct wl_event *event)
+{
+	int ret = note_current(tracker, cpu, event);
+
+	cpu->last_kind = event->kind;
+	return ret || tracker->gated ? ret : on_wake(tracker, cpu, event);
+}
+
+static __attribute__((noinline)) int feed_other(struct wl_tracker *tracker,
+						const struct wl_event *event)
+{
 	struct wl_cpu *cpu = wl_tracker_cpu(tracker, event->cpu);
 	int ret = 0;
 
 	if (!cpu)
 		return -ENOMEM;
+	if (event->kind == WL_SWITCH)
+		return feed_switch(tracker, cpu, event);
+	if (WL_KIND(event->kind) & WAKE_KINDS)
+		return feed_wake(tracker, cpu, event);
 	if (event->kind == WL_LOST)
 		on_loss(tracker, cpu, event);
 	else if (event->kind == WL_CALL)
@@ -441,18 +470,26 @@ int wl_tracker_feed(const struct wl_event *event, void *context)
 	/* A source may yield more than was asked for, which must not change the result. */
 	if (!(WL_KIND(event->kind) & TRACKED_KINDS))
 		return 0;
-	if (event->kind != WL_SWITCH && event->kind != WL_STACK)
-		ret = note_current(tracker, cpu, event);
-	if (!ret)
-		ret = dispatch(tracker, cpu, event);
-	if (!ret && event->stack.depth && cpu->prev &&
-	    (event->kind == WL_STACK ? cpu->last_kind : event->kind) == WL_SWITCH &&
-	    event->tid == cpu->prev->id.tid)
-		wl_sleep_see_stack(tracker, &cpu->prev->wait, &event->stack);
-	if (unlikely(event->kind == WL_STACK) && cpu->last_kind == WL_SAMPLE)
+	if (event->kind != WL_STACK)
+		ret = note_current(tracker, cpu, event) ?: dispatch(tracker, cpu, event);
+	else if (cpu->last_kind == WL_SWITCH)
+		see_stack(tracker, cpu, event);
+	else if (cpu->last_kind == WL_SAMPLE)
 		wl_late_see_stack(tracker, cpu, event);
 	cpu->last_kind = event->kind;
 	return ret;
+}
+
+int wl_tracker_feed(const struct wl_event *event, void *context)
+{
+	struct wl_tracker *tracker = context;
+	struct wl_cpu *cpu = tracker->cpus[event->cpu];
+
+	if (cpu && event->kind == WL_SWITCH)
+		return feed_switch(tracker, cpu, event);
+	if (cpu && WL_KIND(event->kind) & WAKE_KINDS)
+		return feed_wake(tracker, cpu, event);
+	return feed_other(tracker, event);
 }
 
 struct wl_query wl_tracker_query(const struct wl_tracker *tracker)

@@ -136,7 +136,8 @@ static struct wl_cycle cycle_after(const struct wl_finder *finder, const struct 
 				  .cpu = wait->cpu };
 }
 
-static int on_wait(struct wl_task *task, const struct wl_wait *wait, void *context)
+static __attribute__((flatten)) int on_wait(struct wl_task *task, const struct wl_wait *wait,
+					    void *context)
 {
 	struct wl_finder *finder = context;
 	struct wl_bounds bounds;
@@ -255,9 +256,9 @@ static void forget_spans(struct wl_finder *finder)
 	wl_map_free(&finder->spans);
 }
 
-int wl_finder_feed(const struct wl_event *event, void *context)
+static __attribute__((noinline)) int feed_and_follow(struct wl_finder *finder,
+						     const struct wl_event *event)
 {
-	struct wl_finder *finder = context;
 	int ret = wl_tracker_feed(event, &finder->tracker);
 	struct wl_task *task;
 
@@ -286,6 +287,16 @@ int wl_finder_feed(const struct wl_event *event, void *context)
 	default:
 		return ret;
 	}
+}
+
+int wl_finder_feed(const struct wl_event *event, void *context)
+{
+	struct wl_finder *finder = context;
+	uint64_t followed = WL_KIND(WL_TIMER_START) | WL_KIND(WL_MARKER) | WL_KIND(WL_RENAME) |
+			    WL_KIND(WL_LOST) | (finder->spans.count ? WL_KIND(WL_SWITCH) : 0);
+
+	return WL_KIND(event->kind) & followed ? feed_and_follow(finder, event) :
+						 wl_tracker_feed(event, &finder->tracker);
 }
 
 int wl_finder_init(struct wl_finder *finder, struct wl_trace *trace, struct wl_selection *selection,
