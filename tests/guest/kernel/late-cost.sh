@@ -7,13 +7,21 @@ set -eu
 . "$TOP/tests/guest/kernel/common.sh"
 
 mkdir /tmp/work && cd /tmp/work
-cp "$WHYLATE" /usr/bin/{chrt,cyclictest,dd,hackbench,sed,sleep} .
+cp "$WHYLATE" /usr/bin/{chrt,cyclictest,dd,hackbench,sed,sleep,wc} .
 PATH=$PWD:$PATH
 insmod "$MODULES/calls.ko"
+
+# Returns once the cyclictest that was started last measures. Until then it may wait for the host.
+await_cyclictest() {
+	until (($(compgen -G "/proc/$!/task/*" | wc -l) > 1)); do
+		sleep 0.01
+	done
+}
 
 # Each workload times itself, so that the recorder's start and end are not counted.
 run_hackbench() {
 	cyclictest -q -m -p 80 -i 1000 >/dev/null 2>&1 &
+	await_cyclictest
 	sleep 0.1
 	# How often its tasks switch differs from run to run, so this is a sum over several.
 	for _ in 1 2 3 4 5; do
@@ -38,6 +46,7 @@ run_cyclictest() {
 window() {
 	for _ in 1 2 3; do
 		cyclictest -q -N -m -p 80 -i 100 >worst 2>/dev/null &
+		await_cyclictest
 		sleep 0.03
 		chrt -f 90 "${@:2}"
 		kill $!
@@ -76,7 +85,6 @@ watched() {
 # The first runs read their libraries from the host.
 perf bench sched pipe -l 1 >/dev/null
 hackbench -g 1 -f 2 -l 1 >/dev/null
-cyclictest -q -m -p 80 -l 1 >/dev/null 2>&1
 run_window warm >/dev/null
 run_empty warm >/dev/null
 for workload in hackbench pipe cyclictest window empty; do

@@ -109,7 +109,7 @@ round() {
 	crowd churn $(($2 * 10000))
 	for ((catch = 0; catch < $2 * 100; catch++)); do
 		echo "catch $catch" >$T/trace_marker
-		crowd condvar 20
+		crowd condvar 60 # time enough for each to be explained
 	done
 	resident "$1"
 }

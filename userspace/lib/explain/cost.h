@@ -9,6 +9,7 @@
 /* Zeroed memory is a meter that has seen nothing. */
 struct wl_cost_meter {
 	struct wl_histogram gaps;
+	struct wl_histogram mixed_gaps; /* between a call and another event */
 };
 
 /* Takes the time between two events of one CPU, by their kinds. Returns 0 or -ENOMEM. */
