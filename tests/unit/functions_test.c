@@ -157,6 +157,18 @@ static void an_interrupt_does_not_disturb_the_tasks_path(void **state)
 	assert_in_range(assert_top("slow")->self_ns, US(5990), US(6000));
 }
 
+static void nor_does_setting_the_clock_on_its_way_out(void **state)
+{
+	(void)state;
+	wait_behind(hog);
+	calls(100, 0, hog, "...1.", "slow", "outer");
+	calls(3000, 0, hog, "dNh1.", "__remove_hrtimer", "__hrtimer_run_queues");
+	calls(3002, 0, hog, "dN.1.", "__hrtimer_rearm_deferred", "asm_sysvec_apic_timer_interrupt");
+	calls(3003, 0, hog, "dN.1.", "_raw_spin_lock", "__hrtimer_rearm_deferred");
+	calls(3004, 0, hog, "dN.2.", "ktime_get", "clockevents_program_event");
+	assert_in_range(assert_top("slow")->self_ns, US(5990), US(6000));
+}
+
 static void a_preempted_task_resumes_where_it_was(void **state)
 {
 	(void)state;
@@ -192,6 +204,7 @@ int main(void)
 		SCENARIO(the_stack_of_a_remote_waker_is_ignored),
 		SCENARIO(time_between_system_calls_is_user_mode),
 		SCENARIO(an_interrupt_does_not_disturb_the_tasks_path),
+		SCENARIO(nor_does_setting_the_clock_on_its_way_out),
 		SCENARIO(a_preempted_task_resumes_where_it_was),
 		SCENARIO(the_tracers_share_follows_the_density_of_calls),
 	};

@@ -40,6 +40,8 @@ static const struct {
 	{ WL_ROLE_KERNEL_TIMER | WL_ROLE_RT_TIMER, "sched_rt_period_timer" },
 	{ WL_ROLE_DEADLINE_TIMER, "dl_task_timer" },
 	{ WL_ROLE_TIMER_LOOP, "__hrtimer_run_queues __run_hrtimer call_timer_fn" },
+	{ WL_ROLE_SETS_CLOCK, "tick_program_event clockevents_program_event lapic_next_* "
+			      "hrtimer_update_next_event __hrtimer_next_event_base" },
 
 	{ WL_ROLE_IRQ_GLUE, "irq_exit irq_exit_rcu __irq_exit_rcu irqentry_exit irqentry_enter "
 			    "sysvec_* common_interrupt do_IRQ smp_*_interrupt "

@@ -73,7 +73,9 @@ static bool is_glue(const struct wl_calls *calls, const struct wl_step *step)
 		return false;
 	if (step->event->call.depth >= 0)
 		return step->event->call.depth >= stack->frames.items[0].graph_depth;
-	return step->parent && wl_stack_find(stack, step->parent);
+	/* Linux 7.3 sets the clock on the way out, through calls that --detail late leaves out. */
+	return wl_plays(step->parent, WL_ROLE_SETS_CLOCK) ||
+	       (step->parent && wl_stack_find(stack, step->parent));
 }
 
 static enum wl_context context_of(const struct wl_calls *calls, const struct wl_step *step)
