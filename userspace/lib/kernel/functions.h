@@ -69,8 +69,7 @@
 #define WL_ROLE_RWSEM_WAIT WL_ROLE(53)
 #define WL_ROLE_MMAP_LOCK WL_ROLE(54) /* the only rwsem that it takes itself is mmap_lock */
 #define WL_ROLE_DISK_WAIT WL_ROLE(55)
-#define WL_ROLE_DISPATCH WL_ROLE(56) /* calls an interrupt's handler, or a timer's */
-
+#define WL_ROLE_DISPATCH WL_ROLE(56)   /* calls an interrupt's handler, or a timer's */
 #define WL_ROLE_SETS_CLOCK WL_ROLE(57) /* programs the next timer interrupt */
 #define WL_RECLAIM_ROLES (WL_ROLE_RECLAIM | WL_ROLE_CGROUP_RECLAIM | WL_ROLE_COMPACTION)
 
