@@ -4,9 +4,10 @@
 # usage: kernel-patches/build.sh [fast | debug | kasan | unpatched]
 #
 # Builds a guest kernel from Debian's source and the series, and prints its folder. The version is
-# 6.12, or $WHYLATE_SERIES.
+# 6.12, or $WHYLATE_SERIES. It is for x86-64, unless $WHYLATE_ARCH is arm64.
 #
-#	bzImage  config  System.map
+#	bzImage		for arm64, Image
+#	config  System.map
 #	modules/	those of tests/guest/modules, and the kernel's own
 #	build/		what other modules are built against
 #	source/		the patched tree: scripts, selftests and all; read-only
@@ -23,6 +24,7 @@ TOP=$(cd -P "$(dirname "$0")/.." && pwd)
 . "$TOP/tests/harness/modules.sh"
 
 VERSION=${WHYLATE_SERIES:-6.12}
+ARCH=${WHYLATE_ARCH:-x86}
 TARBALL=$("$TOP/kernel-patches/source.sh" "$VERSION")
 BUILDS=$CACHE
 [[ $VERSION == 6.12 ]] || BUILDS=$CACHE/v$VERSION
@@ -40,7 +42,17 @@ debug | kasan) fragments=(fast "$flavour") ;;
 unpatched) fragments=(fast) patches=() objects=$BUILDS/obj-fast ;; # most objects are the same
 *) die "unknown flavour '$flavour'; choose fast, debug, kasan or unpatched" ;;
 esac
+[[ $VERSION == 6.12 && $ARCH == x86 ]] || fragments+=(lean)
 [[ ! -e $TOP/kernel-patches/configs/$VERSION.config ]] || fragments+=("$VERSION")
+case $ARCH in
+x86) image=bzImage ;;
+arm64)
+	image=Image objects+=-arm64 fragments+=(arm64)
+	KERNEL_MAKE_FLAGS=(ARCH=arm64 CROSS_COMPILE=aarch64-linux-gnu-)
+	type -P aarch64-linux-gnu-gcc >/dev/null || die "aarch64-linux-gnu-gcc is missing; run tests/deps long"
+	;;
+*) die "unknown WHYLATE_ARCH '$ARCH'; choose x86 or arm64" ;;
+esac
 
 # The fragments' settings, without their comments.
 settings() {
@@ -148,7 +160,7 @@ remove_unfinished_objects() {
 compile() {
 	remove_unfinished_objects
 	touch "$objects/.building"
-	kbuild -j"$(nproc)" bzImage modules 2>&1 | tee -a "$objects/build.log" | show_progress ||
+	kbuild -j"$(nproc)" "$image" modules 2>&1 | tee -a "$objects/build.log" | show_progress ||
 		die "the kernel does not build: see $objects/build.log"
 	rm "$objects/.building"
 }
@@ -157,12 +169,13 @@ publish() {
 	local output=$WORK/output
 
 	mkdir -p "$output/modules" "$output/source" "${1%/*}"
-	cp "$objects/arch/x86/boot/bzImage" "$objects/System.map" "$output"
+	cp "$objects/arch/$ARCH/boot/$image" "$objects/System.map" "$output"
 	cp "$objects/.config" "$output/config"
 	sed "s,^,$objects/,; s,\.o$,.ko," "$objects/modules.order" | xargs -rd '\n' cp -t "$output/modules"
+	# Modules are built on this machine, so kbuild's own programs must not be cross-built.
 	# shellcheck disable=SC2016 # for kbuild's shell to expand
 	kbuild -s run-command \
-		KBUILD_RUN_COMMAND='$${srctree}/scripts/package/install-extmod-build '"$output/build" >&2
+		KBUILD_RUN_COMMAND='CC=$${HOSTCC} $${srctree}/scripts/package/install-extmod-build '"$output/build" >&2
 	cp -al "$TREE"/* "$output/source"
 	touch "$output"
 	mv -T "$output" "$1"

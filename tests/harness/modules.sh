@@ -37,9 +37,11 @@ build_modules() (
 
 # The caller's compiler flags and make options are meant for whylate, not for a kernel.
 # $KERNEL_MAKE_IN is a command that runs make where the kernel's own compiler is.
+# $KERNEL_MAKE_FLAGS is an array that names another architecture and its compiler.
+KERNEL_MAKE_FLAGS=()
 kernel_make() {
 	${KERNEL_MAKE_IN:+"$KERNEL_MAKE_IN"} env -i PATH="$PATH" LC_ALL=C \
-		KBUILD_BUILD_USER=whylate KBUILD_BUILD_HOST=guest make "$@" 9>&-
+		KBUILD_BUILD_USER=whylate KBUILD_BUILD_HOST=guest make "${KERNEL_MAKE_FLAGS[@]}" "$@" 9>&-
 }
 
 # print_with_modules KERNEL SOURCE...

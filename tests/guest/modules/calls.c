@@ -3,7 +3,7 @@
  * Makes a known number of calls to calls_empty(), from any context. The files are in
  * /sys/module/calls/parameters:
  *
- *	task softirq hardirq nmi	write N to make N calls from there
+ *	task softirq hardirq nmi	write N to make N calls from there; nmi on x86 only
  *	tail				write N: as task, each the tail call of a function
  *	mixed				write N: as task, while a timer interrupt adds more
  *	made				the calls made since the module was loaded
@@ -20,8 +20,10 @@
 #include <linux/sched/clock.h>
 #include <linux/version.h>
 
+#ifdef CONFIG_X86
 #include <asm/apic.h>
 #include <asm/nmi.h>
+#endif
 
 #define MIXED_PERIOD_NS (200 * NSEC_PER_USEC)
 #define CALLS_PER_NMI 10U
@@ -40,6 +42,15 @@ static noinline __noclone void calls_empty(void)
 	barrier();
 }
 
+/* An interrupt may add its own in between. */
+static __always_inline void add_made(unsigned int count)
+{
+	unsigned long old = READ_ONCE(made);
+
+	while (!try_cmpxchg(&made, &old, old + count))
+		;
+}
+
 /* Inlined, so that each context is a parent_ip of its own. */
 static __always_inline void make_calls(unsigned int count)
 {
@@ -47,7 +58,7 @@ static __always_inline void make_calls(unsigned int count)
 
 	for (i = 0; i < count; i++)
 		calls_empty();
-	xadd(&made, count);
+	add_made(count);
 }
 
 static noinline __noclone void calls_from_task(unsigned int count)
@@ -63,7 +74,8 @@ static noinline __noclone void calls_tail(void)
 	calls_empty();
 }
 
-static void calls_from_softirq(struct tasklet_struct *tasklet)
+/* Not to be merged with the next, which has the same code. */
+static __attribute__((__noipa__)) void calls_from_softirq(struct tasklet_struct *tasklet)
 {
 	make_calls(wanted);
 	WRITE_ONCE(wanted, 0);
@@ -73,15 +85,6 @@ static void calls_from_hardirq(struct irq_work *work)
 {
 	make_calls(wanted);
 	WRITE_ONCE(wanted, 0);
-}
-
-static int calls_from_nmi(unsigned int type, struct pt_regs *regs)
-{
-	if (!READ_ONCE(wanted) || smp_processor_id() != 0)
-		return NMI_DONE;
-	make_calls(wanted);
-	WRITE_ONCE(wanted, 0);
-	return NMI_HANDLED;
 }
 
 static enum hrtimer_restart calls_from_timer(struct hrtimer *timer)
@@ -106,7 +109,7 @@ static void run_tail(unsigned int count)
 
 	for (i = 0; i < count; i++)
 		calls_tail();
-	xadd(&made, count);
+	add_made(count);
 }
 
 static void run_softirq(unsigned int count)
@@ -121,6 +124,16 @@ static void run_hardirq(unsigned int count)
 	wanted = count;
 	irq_work_queue(&work);
 	irq_work_sync(&work);
+}
+
+#ifdef CONFIG_X86
+static int calls_from_nmi(unsigned int type, struct pt_regs *regs)
+{
+	if (!READ_ONCE(wanted) || smp_processor_id() != 0)
+		return NMI_DONE;
+	make_calls(wanted);
+	WRITE_ONCE(wanted, 0);
+	return NMI_HANDLED;
 }
 
 /* Always at CPU 0, so that from another CPU the NMIs land in the middle of its work. */
@@ -141,6 +154,7 @@ static void run_nmi(unsigned int count)
 	}
 	unregister_nmi_handler(NMI_LOCAL, "calls");
 }
+#endif
 
 static void run_mixed(unsigned int count)
 {
@@ -165,7 +179,9 @@ module_param_cb(task, &count_ops, run_task, 0200);
 module_param_cb(tail, &count_ops, run_tail, 0200);
 module_param_cb(softirq, &count_ops, run_softirq, 0200);
 module_param_cb(hardirq, &count_ops, run_hardirq, 0200);
+#ifdef CONFIG_X86
 module_param_cb(nmi, &count_ops, run_nmi, 0200);
+#endif
 module_param_cb(mixed, &count_ops, run_mixed, 0200);
 
 static DEFINE_PER_CPU(unsigned long, floor_count);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Delays of known length in known functions, for tests. Write "ACTION MICROSECONDS" to
- * /dev/plant. Builds on Linux 6.1 and 6.12, with and without PREEMPT_RT; x86 only.
+ * /dev/plant. Builds on Linux 6.1 to 7.3, with and without PREEMPT_RT, for x86 and arm64.
  */
 #include <linux/completion.h>
 #include <linux/fs.h>
@@ -14,7 +14,15 @@
 #include <linux/version.h>
 #include <trace/events/power.h>
 
+#ifdef CONFIG_ARM64
+#include <asm/arch_timer.h>
+#define read_cycles() __arch_counter_get_cntvct()
+#define CYCLES_PER_MS (arch_timer_get_cntfrq() / MSEC_PER_SEC)
+#else
 #include <asm/tsc.h>
+#define read_cycles() rdtsc()
+#define CYCLES_PER_MS tsc_khz
+#endif
 
 #define MAX_US USEC_PER_SEC
 #define CHEAP_CALLS 200
@@ -32,17 +40,17 @@ static u64 handler_end;
 static int stalled_cpu = -1;
 static bool stall_on_exit;
 
-/* Times are TSC readings: every other clock is read through calls that a tracer would see. */
+/* Times are in cycles: every other clock is read through calls that a tracer would see. */
 static __always_inline u64 cycles_in(unsigned int us)
 {
-	return (u64)us * tsc_khz / 1000;
+	return (u64)us * CYCLES_PER_MS / 1000;
 }
 
 static __always_inline void spin_until(u64 end)
 {
 	int i;
 
-	while (rdtsc() < end) {
+	while (read_cycles() < end) {
 		/* Reading the clock and pausing are both slow to emulate: do them seldom. */
 		for (i = 0; i < 200; i++)
 			barrier();
@@ -73,14 +81,14 @@ static __planted void plant_flush(u64 end)
 
 static __planted void plant_scan_entry(void)
 {
-	spin_until(rdtsc() + cycles_in(10));
+	spin_until(read_cycles() + cycles_in(10));
 }
 
 /* No single call is slow. */
 static __planted void plant_scan(u64 end)
 {
 	preempt_disable();
-	while (rdtsc() < end)
+	while (read_cycles() < end)
 		plant_scan_entry();
 	preempt_enable();
 }
@@ -102,7 +110,7 @@ static __planted void plant_prepare(u64 end)
 /* The wake-up lands in the callee, but five sixths of the time go in the caller. */
 static __planted void plant_rebuild(u64 end)
 {
-	u64 now = rdtsc();
+	u64 now = read_cycles();
 
 	preempt_disable();
 	plant_prepare(now + (max(end, now) - now) / 6);
@@ -255,7 +263,7 @@ static const struct {
 static ssize_t plant_write(struct file *file, const char __user *text, size_t size, loff_t *pos)
 {
 	char line[32] = "", name[16];
-	u64 start = rdtsc();
+	u64 start = read_cycles();
 	unsigned int us, i;
 
 	if (size >= sizeof(line))

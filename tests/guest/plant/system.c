@@ -38,7 +38,11 @@ void spin_until(int64_t ns)
 	while (now_ns() < ns) {
 		for (int i = 0; i < 200; i++)
 			__asm__ volatile("");
+#ifdef __aarch64__
+		__asm__ volatile("yield");
+#else
 		__builtin_ia32_pause();
+#endif
 	}
 }
 
