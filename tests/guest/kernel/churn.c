@@ -4,6 +4,7 @@
  *
  *	churn perf SEED ROUNDS	opens, filters, inherits and closes events at random
  *	churn poll FILE		stays on FILE's wait queue until standard input ends
+ *	churn race		fails unless CPUs 0 and 1 run at the same time
  */
 #define _GNU_SOURCE
 
@@ -11,6 +12,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/perf_event.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/epoll.h>
@@ -22,6 +24,7 @@
 
 #define SW_FUNCTION_CALLS 12
 #define SLOTS 4
+#define RACE_STEPS 200000000L
 #define RING_BYTES (5 * 4096)
 
 struct slot {
@@ -131,6 +134,31 @@ static void stay_polling(const char *path)
 		err(1, "standard input or output");
 }
 
+/* CPUs that take turns change over at a jump or a call, and so lose no increment. */
+static void race(void)
+{
+	volatile long *sum =
+		mmap(NULL, sizeof(*sum), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	cpu_set_t cpus;
+	pid_t child;
+
+	if (sum == MAP_FAILED)
+		err(2, "mmap");
+	*sum = 0;
+	child = fork();
+	CPU_ZERO(&cpus);
+	CPU_SET(!child, &cpus);
+	if (child < 0 || sched_setaffinity(0, sizeof(cpus), &cpus))
+		err(2, "cannot run on two CPUs");
+	for (long step = 0; step < RACE_STEPS; step++)
+		*sum += 1;
+	if (!child)
+		_exit(0);
+	waitpid(child, NULL, 0);
+	if (*sum == 2 * RACE_STEPS)
+		errx(1, "the CPUs took turns");
+}
+
 int main(int argc, char **argv)
 {
 	if (argc == 4 && !strcmp(argv[1], "perf")) {
@@ -138,8 +166,10 @@ int main(int argc, char **argv)
 		churn_perf(strtol(argv[3], NULL, 10));
 	} else if (argc == 3 && !strcmp(argv[1], "poll")) {
 		stay_polling(argv[2]);
+	} else if (argc == 2 && !strcmp(argv[1], "race")) {
+		race();
 	} else {
-		errx(2, "usage: churn perf SEED ROUNDS | churn poll FILE");
+		errx(2, "usage: churn perf SEED ROUNDS | churn poll FILE | churn race");
 	}
 	return 0;
 }

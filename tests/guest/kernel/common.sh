@@ -13,3 +13,8 @@ export CALLS=/sys/module/calls/parameters # see tests/guest/modules/calls.c
 keep_patched() {
 	read -r _ < <(perf stat -e function:function_call:u sh -c 'echo && exec sleep infinity')
 }
+
+# The series and the module send NMIs on x86 only.
+has_nmi() {
+	[[ $HOSTTYPE == x86_64 ]]
+}

@@ -10,8 +10,9 @@ HERE=$TOP/tests/guest/kernel
 
 # compile FLAVOUR: puts the series' perf selftests and churn.c in $SCRATCH.
 compile() {
-	local kernel selftests source
+	local kernel selftests source cc=cc
 
+	[[ ${WHYLATE_ARCH-} != arm64 ]] || cc=aarch64-linux-gnu-gcc
 	kernel=$("$TOP/kernel-patches/build.sh" "$1") || return
 	selftests=$kernel/source/tools/testing/selftests
 	install -D "$kernel/source/include/uapi/linux/perf_event.h" "$SCRATCH/linux/perf_event.h"
@@ -20,7 +21,7 @@ compile() {
 	sed 's/^\(#define TEST_TIMEOUT_DEFAULT\).*/\1 3600/' "$selftests/kselftest_harness.h" \
 		>"$SCRATCH/kselftest_harness.h"
 	for source in "$SCRATCH"/perf_events/{function_call,target_task}.c "$HERE/churn.c"; do
-		cc -O1 -Wall -Werror -I "$SCRATCH" -o "$SCRATCH/$(basename "$source" .c)" "$source" || return
+		$cc -O1 -Wall -Werror -I "$SCRATCH" -o "$SCRATCH/$(basename "$source" .c)" "$source" || return
 	done
 }
 
@@ -44,14 +45,30 @@ relay() {
 # ftracetest_matches: runs the cases on standard input, lines of "CASE RESULT...". Those that
 # do not pass there are left out.
 ftracetest_matches() {
-	local case wanted cases
+	local case wanted cases cases_folder
 
+	cases_folder=$("$TOP/kernel-patches/build.sh" fast)/source/tools/testing/selftests/ftrace/test.d
 	grep -v -E ' (FAIL|UN[A-Z]+)' >"$SCRATCH/wanted"
 	mapfile -t cases < <(cut -d' ' -f1 "$SCRATCH/wanted")
 	must "the guest runs ${#cases[@]} ftracetest cases" \
 		"$TOP/tests/harness/guest" --out "$SCRATCH" --timeout 580 "$HERE/ftracetest.sh" "${cases[@]}"
 	while read -r case wanted; do
+		# The baseline is of 6.12. A later kernel may run a case in an instance as well.
+		[[ $wanted == *' '* ]] || ! grep -q '^# flags:.*instance' "$cases_folder/$case" ||
+			wanted+=" $wanted"
 		is "ftracetest $case" "$(grep -F "$case " <<<"$stdout")" "$case $wanted" ||
 			note "$(grep -A 300 "^execute.*$case" "$SCRATCH/ftracetest.log" | grep -B 15 -m 1 '^+ exit')"
 	done <"$SCRATCH/wanted"
+}
+
+# rerun TEST...: the results of those tests of tests/guest, on the kernel that the environment names.
+rerun() {
+	local name
+
+	for name; do
+		SECONDS=0
+		"$TOP/tests/guest/$name.test" 2>&1 | sed -uE "s/^(not )?ok - /&$name: /"
+		is "$name ends well" "${PIPESTATUS[0]}" 0
+		note "$name took $SECONDS s"
+	done
 }

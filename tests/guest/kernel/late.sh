@@ -27,6 +27,11 @@ reported_ns() {
 	sed -n 's/.*task_ran_late: comm=control .* delay=\([0-9]*\) .*/\1/p' <<<"$trace"
 }
 
+# seen_by_nmi WHAT REGEX
+seen_by_nmi() {
+	if has_nmi; then check "$1" test "$(lines "$2")" -ge 3; else skip "$1" "no NMI on $HOSTTYPE"; fi
+}
+
 ways_to_wait() {
 	local wait cause
 
@@ -38,9 +43,21 @@ ways_to_wait() {
 		# Scans are at least a quarter of the grace of 250 us apart.
 		like "$wait: it is noticed while it lasts, for the task's CPU" "$(head -n 1 <<<"$trace")" \
 			"task_late: comm=control .*target_cpu=000 delay=(2[5-9]|3[01]).... .*cause=$cause"
-		check "$wait: an NMI finds the spin" \
-			test "$(lines 'cpu_sample: comm=archiver .*ip=plant_calibrate.* irqs_off=1')" -ge 3
+		seen_by_nmi "$wait: an NMI finds the spin" 'cpu_sample: comm=archiver .*ip=plant_calibrate.* irqs_off=1'
 	done
+}
+
+# On Linux 7.3 such a timer is neither run nor cancelled.
+timer_in_the_past() {
+	mkfifo fifo
+	: >"$ONE/trace"
+	bash -c 'echo -n control >/proc/self/comm; read -rt 0.000001 <>fifo; : <fifo' &
+	sleep 0.05
+	: >fifo
+	wait $!
+	trace=$(grep -v '^#' "$ONE/trace")
+	is "a timer that was armed in the past does not make the next sleep late" \
+		"$(lines 'task_late: .*cause=timer')" 0
 }
 
 gate() {
@@ -115,12 +132,13 @@ hotplug() {
 	is "though not seen into" "$(lines irqs_off=1)" 0
 	echo 1 >/sys/devices/system/cpu/cpu1/online
 	delay silent
-	check "a CPU that returns is a monitor again" test "$(lines irqs_off=1)" -ge 3
+	like "a CPU that returns is a monitor again" "$(head -n 1 <<<"$trace")" '\[001\].* task_late:'
+	seen_by_nmi "and sees into the delay" irqs_off=1
 }
 
 # With -icount, waiting for a page from the host can take the guest minutes, which a
 # running watcher would fill with interrupts.
-cat /usr/bin/{awk,cut,grep,head,mkdir,rmdir,sed,sort,tail,tr,uniq,xargs,bash,echo,rm,mktemp} >/dev/null
+cat /usr/bin/{awk,cut,grep,head,mkdir,rmdir,sed,sort,tail,tr,uniq,xargs,bash,echo,rm,mktemp,mkfifo,sleep} >/dev/null
 cp "$(type -P plant)" function_call /tmp
 cd /tmp || exit
 ./function_call -r function_call.tracepoint.throttled_wakeup_is_not_stranded >"$OUT/stranded.tap" 2>&1
@@ -136,9 +154,10 @@ echo 'ip.function ~ "plant_*"' >"$ONE/$CALL/filter"
 echo 'late:* !late:task_ran sched:sched_switch function:function_call' >"$ONE/set_event"
 echo control >"$ONE/late/tasks"
 # An NMI that nobody claims must not pass unnoticed.
-echo 1 >/proc/sys/kernel/unknown_nmi_panic
+! has_nmi || echo 1 >/proc/sys/kernel/unknown_nmi_panic
 
 ways_to_wait
+timer_in_the_past
 gate
 budget
 other_users

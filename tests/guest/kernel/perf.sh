@@ -32,11 +32,13 @@ keep_patched
 ./function_call >function_call.tap 2>&1 || true
 
 events=(-e "$NEW" --filter "$EMPTY")
-for context in task softirq hardirq nmi; do
+contexts=(task softirq hardirq)
+calls="cd $CALLS && echo 4000 >task && echo 300 >softirq && echo 20 >hardirq"
+! has_nmi || contexts+=(nmi) calls+=' && echo 1 >nmi'
+for context in "${contexts[@]}"; do
 	events+=(-e "$NEW" --filter "$EMPTY && parent_ip.function == calls_from_$context")
 done
-stat contexts.csv -a "${events[@]}" sh -c \
-	"cd $CALLS && echo 4000 >task && echo 300 >softirq && echo 20 >hardirq && echo 1 >nmi"
+stat contexts.csv -a "${events[@]}" sh -c "$calls"
 
 before=$(<"$CALLS/made")
 stat mixed.csv -a -e $NEW --filter "$EMPTY" sh -c "echo 200000 >$CALLS/mixed"

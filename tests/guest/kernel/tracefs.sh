@@ -37,8 +37,12 @@ contexts() {
 	is "so do a softirq's" "$(recorded ' [.b][.nNp]s.. .*<-calls_from_softirq')" 40
 	echo 30 >"$CALLS/hardirq"
 	is "a hardirq's" "$(recorded ' [dD].[hH].. .*<-calls_from_hardirq')" 30
-	echo 20 >"$CALLS/nmi"
-	is "and an NMI's" "$(recorded ' [dD].Z.. .*<-calls_from_nmi')" 20
+	if has_nmi; then
+		echo 20 >"$CALLS/nmi"
+		is "and an NMI's" "$(recorded ' [dD].Z.. .*<-calls_from_nmi')" 20
+	else
+		skip "and an NMI's" "no NMI on $HOSTTYPE"
+	fi
 
 	echo 1 >"$TRACING/options/userstacktrace"
 	echo 1 >"$TRACING/options/stacktrace"
@@ -88,6 +92,10 @@ modules() {
 }
 
 tail_calls() {
+	if grep -qx CONFIG_FRAME_POINTER=y "$KERNEL/config"; then
+		skip "a tail call's caller" "a kernel with frame pointers makes no tail calls"
+		return
+	fi
 	echo 'ip.function == calls_empty' >"$EVENT/filter"
 	echo calls_tail >"$TRACING/set_ftrace_filter"
 	echo function_graph >"$TRACING/current_tracer"
@@ -102,8 +110,8 @@ tail_calls() {
 namesakes() {
 	local count
 
-	count=$(grep -c ' t name_show$' "$KERNEL/System.map")
-	echo 'ip.function == name_show' >"$EVENT/filter"
+	count=$(grep -c ' t type_show$' "$KERNEL/System.map")
+	echo 'ip.function == type_show' >"$EVENT/filter"
 	is "a name stands for every function that has it" "$(patched | wc -w)" "$((count > 1 ? count : -1))"
 }
 
