@@ -57,7 +57,8 @@ edit() {
 	done
 	in_tree commit -q --allow-empty -m "Linux $version, the files that the series changes"
 	in_tree tag base
-	[ ${#patches[@]} -eq 0 ] || in_tree am -q "${patches[@]}"
+	# With as little context as patch(1) needs, for another stable release than the series was made on.
+	[ ${#patches[@]} -eq 0 ] || in_tree am -q -C1 "${patches[@]}"
 	remember_patches
 	echo "$tree: $(in_tree rev-list --count base..) patches on top of the tag 'base'"
 }

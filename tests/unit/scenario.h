@@ -13,7 +13,7 @@
 #include "explain/explain.h"
 #include "summary/latency.h"
 
-#define US(count) ((uint64_t)(count)*NS_PER_US)
+#define US(count) (NS_PER_US * (uint64_t)(count))
 /* Where a scenario's time 0 lies on the trace's clock. */
 #define ORIGIN_NS (100 * NS_PER_S)
 

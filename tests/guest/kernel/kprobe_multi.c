@@ -31,13 +31,14 @@ static int load_counter(int map)
 		{ BPF_STX | BPF_ATOMIC | BPF_DW, BPF_REG_1, BPF_REG_0, 0, BPF_ADD },
 		{ BPF_JMP | BPF_EXIT, 0, 0, 0, 0 },
 	};
+	static const char license[] = "GPL";
 	static union bpf_attr attr;
 
 	attr.prog_type = BPF_PROG_TYPE_KPROBE;
 	attr.expected_attach_type = BPF_TRACE_KPROBE_MULTI;
 	attr.insns = (uintptr_t)program;
 	attr.insn_cnt = sizeof(program) / sizeof(*program);
-	attr.license = (uintptr_t) "GPL";
+	attr.license = (uintptr_t)license;
 	return bpf(BPF_PROG_LOAD, &attr, "loading the program");
 }
 

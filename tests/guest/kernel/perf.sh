@@ -29,7 +29,7 @@ echo NO_TTWU_QUEUE >/sys/kernel/debug/sched/features
 record sleep.data -g -e sched:sched_stat_sleep -e sched:sched_switch sleep 0.3
 
 keep_patched
-./function_call >function_call.tap 2>&1 || true
+./function_call -T throttled_wakeup_is_not_stranded >function_call.tap 2>&1 || true
 
 events=(-e "$NEW" --filter "$EMPTY")
 contexts=(task softirq hardirq)

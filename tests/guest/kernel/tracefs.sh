@@ -17,9 +17,10 @@ recorded() {
 	: >"$TRACING/trace"
 }
 
+# start_kernel() ends with this call, so the return address may lie in the function after it.
 at_boot() {
 	like "the event and its triggers work from the kernel's command line" \
-		"$(tail -n 3 "$TRACING/trace")" 'function_call: rest_init <-start_kernel$'
+		"$(tail -n 3 "$TRACING/trace")" '<-start_kernel.*function_call: rest_init <-[a-z_]+$'
 	echo 0 >"$EVENT/enable"
 	is "once it is disabled, only the trigger's function stays patched" "$(patched)" rest_init
 	echo '!traceoff' >"$EVENT/trigger"

@@ -113,9 +113,9 @@ static void use_up_quota(void)
 	spin_until(plan.planted_due_ns + 6 * plan.length_ns);
 }
 
-#define CULPRIT(policy, priority, act)                       \
-	{                                                    \
-		"archiver", policy, priority, false, 50, act \
+#define CULPRIT(policy, priority, act)                        \
+	{                                                     \
+		"archiver", policy, priority, false, 50, act, \
 	}
 #define LOW(act) CULPRIT(SCHED_FIFO, 10, act)
 #define KIND(name_, summary_) .name = (name_), .summary = (summary_)

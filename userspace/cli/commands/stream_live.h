@@ -14,10 +14,9 @@ struct live_options {
 	uint64_t duration_ns, buffer_bytes;
 };
 
-#define LIVE_DEFAULTS                                   \
-	{                                               \
-		.detail = -1, .duration_ns = WL_UNKNOWN \
-	}
+/* clang-format off */
+#define LIVE_DEFAULTS { .detail = -1, .duration_ns = WL_UNKNOWN }
+/* clang-format on */
 
 #define LIVE_OPTIONS(live)                                                                \
 	OPTION("live", OPTION_FLAG, &(live)->wanted, NULL,                                \

@@ -35,11 +35,14 @@ struct option_spec {
 	char letter;
 };
 
-#define OPTION(name_, type_, target_, value_, help_)                                      \
-	{                                                                                 \
-		.name = (name_), .type = (type_), .target = (target_), .value = (value_), \
-		.help = (help_)                                                           \
-	}
+/* clang-format off */
+#define OPTION(name_, type_, target_, value_, help_) \
+	{ .name = (name_),                           \
+	  .type = (type_),                           \
+	  .target = (target_),                       \
+	  .value = (value_),                         \
+	  .help = (help_) }
+/* clang-format on */
 
 struct operands {
 	struct words words; /* those before any "--" */

@@ -20,11 +20,13 @@ struct recording_options {
 	char **command;
 };
 
-#define RECORDING_DEFAULTS                                                           \
-	{                                                                            \
-		.detail = -1, .duration_ns = WL_UNKNOWN, .threshold_ns = WL_UNKNOWN, \
-		.grace_ns = WL_UNKNOWN                                               \
-	}
+/* clang-format off */
+#define RECORDING_DEFAULTS            \
+	{ .detail = -1,               \
+	  .duration_ns = WL_UNKNOWN,  \
+	  .threshold_ns = WL_UNKNOWN, \
+	  .grace_ns = WL_UNKNOWN }
+/* clang-format on */
 
 #define RECORDING_OPTIONS(options)                                                              \
 	TASK_OPTIONS(&(options)->choice), WINDOW_OPTIONS(&(options)->ranking),                  \

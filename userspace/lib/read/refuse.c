@@ -8,12 +8,12 @@
 
 #define RECORD "record with `whylate record`"
 #define LTTNG "an LTTng trace, which whylate does not read; " RECORD ", trace-cmd or perf"
-#define SECTION(tracer, what)                                                                 \
-	{                                                                                     \
-		tracer, "the " tracer " tracer shows the longest stretch with " what          \
-			" off, but not whether a task waited for it; " RECORD ", or use the " \
-			"wakeup_rt tracer"                                                    \
-	}
+/* clang-format off */
+#define SECTION(tracer, what)                                                           \
+	{ tracer, "the " tracer " tracer shows the longest stretch with " what          \
+		  " off, but not whether a task waited for it; " RECORD ", or use the " \
+		  "wakeup_rt tracer" }
+/* clang-format on */
 
 static const char *const tracers[][2] = {
 	SECTION("irqsoff", "interrupts"),
