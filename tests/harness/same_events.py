@@ -13,7 +13,8 @@ import re
 import subprocess
 import sys
 
-LINE = re.compile(r"-(\d+) +\[(\d+)\] *(\d+)\.(\d{9}): (\w+): *(.*)")
+# trace-cmd 3.3 prints the flags after the CPU.
+LINE = re.compile(r"-(\d+) +\[(\d+)\](?:-0x\w+)? *(\d+)\.(\d{9}): (\w+): *(.*)")
 CALLS = {"function", "function_call", "funcgraph_entry", "fgraph_retaddr_entry"}
 FIELDS = {"sched_switch": ["prev_pid", "prev_prio", "prev_state", "next_pid", "next_prio"],
           "sched_wakeup": ["pid", "prio", "target_cpu"],
@@ -43,7 +44,7 @@ def theirs(path):
         tid, cpu, seconds, fraction, name, text = match.groups()
         fields = dict(re.findall(r"(\w+)=(\S+)", text))
         if name in CALLS:
-            name, values = "function_call", [fields.get("ip") or fields["func"]]
+            name, values = "function_call", [(fields.get("ip") or fields["func"]).split("+")[0]]
         else:
             values = [int(fields[key], 16 if fields[key].startswith("0x") else 10)
                       for key in FIELDS.get(name, [])]
