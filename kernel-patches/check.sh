@@ -4,24 +4,31 @@
 # usage: kernel-patches/check.sh
 #
 # With warnings as errors, links a kernel after each patch, and compiles the files that the series
-# touches in the configurations that no guest has. `make test` has no time for it.
+# touches in the configurations that no guest has. `make test` has no time for it. The version is
+# 6.12, or $WHYLATE_SERIES.
 # shellcheck source=tests/harness/tap.sh
 . "$(dirname "$0")/../tests/harness/tap.sh"
 
+version=${WHYLATE_SERIES:-6.12}
 tree=$SCRATCH/linux
-fast=$TOP/kernel-patches/configs/fast.config
+objects=$SCRATCH/x86
+
+# What the guests have and no line of the series depends on: half of their files.
+UNRELATED=(ACPI PCI NET TTY VIRTIO_MENU NETWORK_FILESYSTEMS BLK_DEV_INITRD SECURITY_LOCKDOWN_LSM
+	NAMESPACES CPU_SUP_{INTEL,AMD,HYGON,CENTAUR,ZHAOXIN})
 
 kbuild() {
-	make -s -C "$tree" O="$SCRATCH/objects" "${toolchain[@]}" "$@"
+	make -s -C "$tree" O="$objects" "${toolchain[@]}" "$@"
 }
 
-# configure SETTING...: fast.config, changed by settings that must all take effect.
+# configure SETTING...: fast.config less what is unrelated, changed by settings that must all take
+# effect. The objects stay, and kbuild knows which of them a setting makes stale.
 configure() {
-	local config=$SCRATCH/objects/.config setting
+	local config=$objects/.config setting
 
-	rm -rf "$SCRATCH/objects"
 	kbuild tinyconfig || return
-	{ cat "$fast" && printf 'CONFIG_%s\n' WERROR=y "$@"; } >>"$config"
+	cat "$TOP/kernel-patches/configs/fast.config" >>"$config"
+	printf 'CONFIG_%s\n' WERROR=y PROCESSOR_SELECT=y "${UNRELATED[@]/%/=n}" "$@" >>"$config"
 	kbuild olddefconfig 2>/dev/null || return # it warns of each setting that tinyconfig had too
 	for setting; do
 		if [[ $setting == *=n ]]; then
@@ -34,7 +41,7 @@ configure() {
 
 # Those files that exist so far and that the configuration builds.
 compile() {
-	local config=$SCRATCH/objects/.config source objects=()
+	local config=$objects/.config source targets=()
 
 	kbuild olddefconfig || return
 	for source in $(git -C "$tree" diff --name-only base HEAD -- 'kernel/*.c'); do
@@ -43,9 +50,9 @@ compile() {
 		*/trace_function_call.c) grep -q ^CONFIG_FUNCTION_CALL_EVENT= "$config" || continue ;;
 		*/trace_late*) grep -q ^CONFIG_TRACE_LATE= "$config" || continue ;;
 		esac
-		objects+=("${source%.c}.o")
+		targets+=("${source%.c}.o")
 	done
-	kbuild -j"$(nproc)" "${objects[@]}"
+	kbuild -j"$(nproc)" "${targets[@]}"
 }
 
 link() {
@@ -56,18 +63,19 @@ variant() {
 	configure "$@" && compile
 }
 
-must "the tools for arm64 are installed (clang, lld, llvm)" type clang ld.lld llvm-ar
-must "the series applies" "$TOP/kernel-patches/series.sh" edit "$tree"
+must "the tools for arm64 are installed" type clang ld.lld llvm-ar aarch64-linux-gnu-gcc
+must "the series applies" "$TOP/kernel-patches/series.sh" edit "$tree" "$version"
 toolchain=()
 
-must "the guest's configuration, less its devices, is accepted" \
-	configure FUNCTION_CALL_EVENT=y ACPI=n PCI=n NET=n TTY=n
+must "the configuration is accepted" configure FUNCTION_CALL_EVENT=y TRACE_LATE=y
 for commit in $(git -C "$tree" rev-list --reverse base..series); do
 	git -C "$tree" checkout -q "$commit"
 	# An option is dropped while no patch has defined it yet.
-	printf 'CONFIG_%s=y\n' FUNCTION_CALL_EVENT TRACE_LATE >>"$SCRATCH/objects/.config"
+	printf 'CONFIG_%s=y\n' FUNCTION_CALL_EVENT TRACE_LATE >>"$objects/.config"
 	check "after $(git -C "$tree" log -1 --format=%s)" link
 done
+check "that kernel has the event and the watcher" \
+	test "$(grep -cE ' (function_call_func|late_tasks_scan|ftrace_gated_caller)$' "$objects/System.map")" = 3
 
 check "with the watcher alone" variant FUNCTION_CALL_EVENT=n TRACE_LATE=y
 check "with the event alone" variant FUNCTION_CALL_EVENT=y TRACE_LATE=n
@@ -75,7 +83,9 @@ check "with neither" variant FUNCTION_CALL_EVENT=n TRACE_LATE=n
 check "without DYNAMIC_FTRACE, modules or SMP" variant FUNCTION_CALL_EVENT=y DYNAMIC_FTRACE=n MODULES=n SMP=n
 check "with PREEMPT_RT" variant FUNCTION_CALL_EVENT=y PREEMPT_RT=y
 
-# x86 cannot be built without perf.
-toolchain=(ARCH=arm64 LLVM=1)
+# The arm64 guest is built by gcc, so this is clang's turn; Debian 12's is too old for later kernels.
+objects=$SCRATCH/arm64 toolchain=(ARCH=arm64 LLVM=1)
+[[ $version == 6.12 ]] || toolchain=(ARCH=arm64 CROSS_COMPILE=aarch64-linux-gnu-)
 check "for arm64" variant FUNCTION_CALL_EVENT=y ARM64=y PERF_EVENTS=y
+# x86 cannot be built without perf.
 check "for arm64 without PERF_EVENTS" variant FUNCTION_CALL_EVENT=y PERF_EVENTS=n
