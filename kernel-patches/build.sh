@@ -38,11 +38,12 @@ patches=("$TOP"/kernel-patches/v"$VERSION"/*.patch)
 objects=$BUILDS/obj-$flavour
 case $flavour in
 fast) fragments=(fast) ;;
-debug | kasan) fragments=(fast "$flavour") ;;
+debug) fragments=(fast debug) ;;
+kasan) fragments=(fast debug kasan) ;;
 unpatched) fragments=(fast) patches=() objects=$BUILDS/obj-fast ;; # most objects are the same
 *) die "unknown flavour '$flavour'; choose fast, debug, kasan or unpatched" ;;
 esac
-[[ $VERSION == 6.12 && $ARCH == x86 ]] || fragments+=(lean)
+[[ $VERSION == 6.12 && $ARCH == x86 && $flavour != kasan ]] || fragments+=(lean)
 [[ ! -e $TOP/kernel-patches/configs/$VERSION.config ]] || fragments+=("$VERSION")
 case $ARCH in
 x86) image=bzImage ;;
