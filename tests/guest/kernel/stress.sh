@@ -147,14 +147,15 @@ while_polling() {
 	rmdir "$instance"
 }
 
-# Under this load tasks are late all the time, so gates open and shut throughout.
+# while_watching FILE COMMAND...: under this load tasks are late all the time, so gates open and shut
+# throughout. The file gets a line for each CPU on which one did.
 while_watching() {
 	local instance=$TRACING/instances/watched
 
 	start_watcher "$instance" "${FILTERS[0]}" $$
 	echo 'hist:keys=target_cpu' >"$instance/events/late/task_late/trigger"
-	"$@"
-	grep '^{' "$instance/events/late/task_late/hist" >gates-opened
+	"${@:2}"
+	grep '^{' "$instance/events/late/task_late/hist" >"$1"
 	rmdir "$instance"
 }
 
@@ -164,11 +165,12 @@ mkfifo /tmp/stop
 echo 8 >"$TRACING/buffer_size_kb"
 workers=(change_filters use_instance use_module replug_cpu race_target_task watch_briefly use_probe)
 
-while_watching while_polling together "the patched set changes under load" $((rounds * 2)) \
-	"${workers[@]}"
+while_watching gates-narrow while_polling together "the patched set changes under load" \
+	$((rounds * 2)) "${workers[@]}"
 cat "$TRACING/enabled_functions" >left-patched
 
 # With every function patched the guest is several times slower.
 keep_patched
-while_polling together "perf events come and go under load" "$rounds" "${workers[@]}" churn_perf
+while_watching gates-wide while_polling together "perf events come and go under load" \
+	"$rounds" "${workers[@]}" churn_perf
 cat /proc/lockdep_stats >lockdep 2>/dev/null || true
