@@ -189,7 +189,9 @@ static bool is_listed(const char *name, size_t name_length, const char *names)
 		const char *star;
 		size_t head, tail;
 
-		length = strcspn(names, " ");
+		length = strchrnul(names, ' ') - names;
+		if (*names != '*' && *names != *name)
+			continue;
 		star = memchr(names, '*', length);
 		head = star ? (size_t)(star - names) : length;
 		tail = star ? length - head - 1 : 0;

@@ -17,9 +17,13 @@ void dat_pages_rewind(struct dat_pages *pages, struct dat_loader *loader)
 	if (pages->ahead_is_queued)
 		dat_cancel_block(loader->unpacker, pages->ahead);
 	pages->ahead_is_queued = false;
-	pages->place = (struct dat_place){ .offset = pages->run->offset };
 	pages->kept.next = pages->next_chunk = 0;
 	pages->chunk = NULL;
+	if (pages->block_is_first) {
+		loader->bytes_done += pages->place.offset - pages->run->offset;
+		return;
+	}
+	pages->place = (struct dat_place){ .offset = pages->run->offset };
 	if (pages->block)
 		pages->block->count = 0;
 }
@@ -171,8 +175,10 @@ static int queue_block(struct dat_pages *pages, struct dat_loader *loader, struc
 static int next_block(struct dat_pages *pages, struct dat_loader *loader)
 {
 	struct dat_block *used = pages->block;
+	bool is_first = !pages->place.started;
 	int ret = 0;
 
+	pages->block_is_first = false;
 	pages->chunk = NULL;
 	pages->next_chunk = 0;
 	if (pages->ahead_is_queued) {
@@ -191,6 +197,7 @@ static int next_block(struct dat_pages *pages, struct dat_loader *loader)
 	}
 	dat_finish_block(loader->unpacker, pages->block);
 	dat_keep_block(&loader->keep, &pages->kept, pages->block);
+	pages->block_is_first = is_first && pages->block->chunks[0].result == DAT_PAGE;
 	return ret;
 }
 

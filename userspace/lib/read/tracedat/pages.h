@@ -30,6 +30,7 @@ struct dat_pages {
 	struct dat_kept kept;
 
 	struct dat_block *block, *ahead;
+	bool block_is_first; /* no sieve touches that one, so it serves the next pass too */
 	bool ahead_is_queued;
 	size_t next_chunk; /* in @block */
 	const struct dat_chunk *chunk;

@@ -50,12 +50,12 @@ static int dat_start(struct wl_source *source, const struct wl_query *query, str
 	struct dat_loader *loader = &dat->pass.loader;
 
 	dat->pass.query = query;
+	dat->pass.events = loader->bytes_done = loader->sifted = 0;
 	wl_vec_for_each(lane, &dat->lanes)
 		dat_lane_rewind(lane, &dat->pass);
 	if (dat_sieve_set(&loader->sieve, &dat->file, query))
 		return wl_fail_memory(error);
 	dat_keep_start(&loader->keep, &loader->sieve, query->again);
-	dat->pass.events = loader->bytes_done = loader->sifted = 0;
 	dat->event.ts_ns = 0;
 	dat->top_is_used = false;
 	if (dat->last_records)
