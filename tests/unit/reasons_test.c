@@ -371,6 +371,17 @@ static void an_idle_state_has_its_drivers_name(void **state)
 	assert_reason(DELAY, "idle-state", "C10", WL_NO_TID);
 }
 
+static void the_largest_idle_state_keeps_its_number(void **state)
+{
+	(void)state;
+	sleep_behind(idle);
+	event(20, 0, idle, "d..1.", "cpu_idle: state=2147483647 cpu_id=0");
+	event(1400, 0, idle, "d..1.", "cpu_idle: state=4294967295 cpu_id=0");
+	fires(1401, 0, idle, 1, "hrtimer_wakeup", servo);
+	switches(1410, 0, idle, "R", servo);
+	assert_reason(DELAY, "idle-state", "state2147483647", WL_NO_TID);
+}
+
 /* hog uses most of the quota on another CPU, and light merely runs last. */
 static void a_quota_is_blamed_on_who_used_most_of_it(void **state)
 {
@@ -438,6 +449,7 @@ int main(void)
 		SCENARIO(io_schedule_alone_is_no_disk),
 		SCENARIO(a_busy_journal_is_no_slow_disk),
 		SCENARIO(an_idle_state_has_its_drivers_name),
+		SCENARIO(the_largest_idle_state_keeps_its_number),
 		SCENARIO(a_quota_is_blamed_on_who_used_most_of_it),
 		SCENARIO(steal_time_counts_only_around_the_window),
 	};

@@ -279,7 +279,7 @@ void wl_view_close(struct wl_cpu_view *view, const struct wl_cpu *cpu, const str
 		.turn_ns = cpu->task == view->task ? cpu->since_ns : 0,
 		.interrupted_ns = view->interrupted_ns,
 		.reserve = cpu->reserve,
-		.idle_state = view->idle_state - 1,
+		.idle_state = (int)(view->idle_state - 1),
 		.ends_in_interrupt = ends.to_interrupt,
 		.ends_in_ipi = end && asks_for_resched(end),
 	};
@@ -329,7 +329,7 @@ void wl_view_open(struct wl_cpu_view *view, struct wl_task *task, struct wl_func
 		view->soft_callback = NULL;
 		break;
 	case WL_IDLE:
-		view->idle_state = event->idle.entering ? WL_MAX(event->idle.state, 0) + 1 : 0;
+		view->idle_state = event->idle.entering ? WL_MAX(event->idle.state, 0) + 1U : 0;
 		break;
 	case WL_SWITCH:
 		view->idle_state = 0;

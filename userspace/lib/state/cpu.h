@@ -79,9 +79,9 @@ struct wl_cpu_view {
 	const struct wl_function *soft_callback;
 	const char *last_hardirq; /* whose way out the CPU may still be on */
 	uint64_t interrupted_ns;
-	int idle_state;	 /* from 1; 0 outside one */
-	bool irqs_off;	 /* by irq_disable and irq_enable events */
-	bool scheduling; /* interrupts have stayed off since __schedule() began */
+	unsigned int idle_state; /* from 1; 0 outside one */
+	bool irqs_off;		 /* by irq_disable and irq_enable events */
+	bool scheduling;	 /* interrupts have stayed off since __schedule() began */
 };
 
 /* Whether @event ends the interval, where it is not merely to be observed. */
