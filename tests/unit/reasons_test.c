@@ -357,14 +357,19 @@ static void a_busy_journal_is_no_slow_disk(void **state)
 	assert_int_equal(assert_reason(BLOCK, "", "", WL_NO_TID)->task.tid, hog.tid);
 }
 
-static void an_idle_state_has_its_drivers_name(void **state)
+static void wake_late_from_idle_state(int index)
 {
-	(void)state;
 	sleep_behind(idle);
-	event(20, 0, idle, "d..1.", "cpu_idle: state=3 cpu_id=0");
+	event(20, 0, idle, "d..1.", "cpu_idle: state=%d cpu_id=0", index);
 	event(1400, 0, idle, "d..1.", "cpu_idle: state=4294967295 cpu_id=0");
 	fires(1401, 0, idle, 1, "hrtimer_wakeup", servo);
 	switches(1410, 0, idle, "R", servo);
+}
+
+static void an_idle_state_has_its_drivers_name(void **state)
+{
+	(void)state;
+	wake_late_from_idle_state(3);
 	assert_says(assert_reason(DELAY, "idle-state", "state3", WL_NO_TID), "state3/disable",
 		    true);
 	recorded_with(WL_FACT_SETTING, "/sys/devices/system/cpu/cpu0/cpuidle/state3/name=C10");
@@ -374,11 +379,7 @@ static void an_idle_state_has_its_drivers_name(void **state)
 static void the_largest_idle_state_keeps_its_number(void **state)
 {
 	(void)state;
-	sleep_behind(idle);
-	event(20, 0, idle, "d..1.", "cpu_idle: state=2147483647 cpu_id=0");
-	event(1400, 0, idle, "d..1.", "cpu_idle: state=4294967295 cpu_id=0");
-	fires(1401, 0, idle, 1, "hrtimer_wakeup", servo);
-	switches(1410, 0, idle, "R", servo);
+	wake_late_from_idle_state(2147483647);
 	assert_reason(DELAY, "idle-state", "state2147483647", WL_NO_TID);
 }
 
