@@ -63,12 +63,15 @@ static void start_threads(unsigned int count, void *(*body)(void *))
 	}
 }
 
+static pid_t waiter_tid;
+
 static void *wait_on_condition(void *count)
 {
 	static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 	static pthread_cond_t never = PTHREAD_COND_INITIALIZER;
 	struct timespec until;
 
+	waiter_tid = gettid();
 	prctl(PR_SET_NAME, "waiter");
 	pthread_mutex_lock(&mutex);
 	for (unsigned int i = 0; i < *(unsigned int *)count; i++) {
@@ -79,6 +82,21 @@ static void *wait_on_condition(void *count)
 		pthread_cond_clockwait(&never, &mutex, CLOCK_MONOTONIC, &until);
 	}
 	return NULL;
+}
+
+/*
+ * A process's last thread blocks while the host closes its files, so that must not be the waiter.
+ * pthread_join() returns before the thread has let go of them.
+ */
+static void outlive_waiter(unsigned int count)
+{
+	pthread_t waiter;
+
+	if (pthread_create(&waiter, NULL, wait_on_condition, &count))
+		errx(1, "cannot start the waiter");
+	pthread_join(waiter, NULL);
+	while (!tgkill(getpid(), waiter_tid, 0))
+		usleep(1000);
 }
 
 static int run_in_cgroup(const char *directory, char **command)
@@ -114,12 +132,7 @@ int main(int argc, char **argv)
 	} else if (count && !strcmp(argv[1], "churn")) {
 		start_threads(count, live_briefly);
 	} else if (count && !strcmp(argv[1], "condvar")) {
-		pthread_t waiter;
-
-		/* A thread, since a process's exit blocks while the host closes its files. */
-		if (pthread_create(&waiter, NULL, wait_on_condition, &count))
-			errx(1, "cannot start the waiter");
-		pthread_join(waiter, NULL);
+		outlive_waiter(count);
 	} else {
 		errx(2, "wrong usage; see the top of crowd.c");
 	}
